@@ -1,1 +1,117 @@
-//! ir
+//! The SSA form that stands between the typed tree and the code generator.
+//!
+//! - A value is an exact integer with no width. Only `Wrap` overflows. Booleans are 0 and 1.
+//! - Whatever is stored, passed or returned already fits its `Type`.
+//! - Every variable starts as an `Object` in memory, and RAM starts as zero. The optimiser promotes and lays them out.
+//! - Only `Jump` carries arguments, so a block with parameters is never the target of a branch.
+
+mod function;
+mod op;
+mod range;
+
+pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value};
+pub use op::{AsmPiece, Base, BinOp, Index, Op, Place, Type};
+pub use range::Range;
+
+use crate::diag::Span;
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+/// Wide enough for the 64 bits that an expression may demand, signed or not. Arithmetic on it wraps.
+pub type Int = i128;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(u32);
+entity_impl!(FunctionId, "f");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(u32);
+entity_impl!(ObjectId, "o");
+
+/// A whole program. Its roots are the main block and the public functions.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub objects: PrimaryMap<ObjectId, Object>,
+}
+
+/// A variable or a table.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// The Pascal name, which need not be unique or ASCII.
+    pub name: String,
+    pub span: Span,
+    pub size: u32,
+    /// The size of the innermost array element, or `size` if this is no array.
+    pub element_size: u32,
+    /// The scalars within one element, in order.
+    pub fields: Vec<Field>,
+    pub storage: Storage,
+    /// Read and written exactly as the source says, in the declared layout.
+    pub volatile: bool,
+    /// The user asked for the zero page, or an external object is there.
+    pub zero_page: bool,
+    /// The assembly symbol that a `public` object is exported as. Such an object is `volatile` unless it is in ROM.
+    pub export: Option<String>,
+    /// The distance between the bytes of a wide scalar: 1 until the optimiser splits the object into planes.
+    pub byte_stride: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The path from the element, such as `Position.X`; empty if the element is itself a scalar.
+    pub name: String,
+    pub offset: u32,
+    /// The bytes that the field covers. A field that is an array is listed once.
+    pub size: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Global,
+    /// A local variable or a parameter: undefined on entry to the routine that uses it.
+    Local,
+    Rom(Data),
+    /// At a fixed address, and `volatile`.
+    Absolute(u32),
+    /// Defined by assembly under this symbol, and `volatile`.
+    External(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Data {
+    pub bytes: Vec<u8>,
+    pub pointers: Vec<Relocation>,
+}
+
+/// The two bytes at `at` hold the address of `target` plus `offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Relocation {
+    pub at: u32,
+    pub target: ObjectId,
+    pub offset: i32,
+}
+
+impl Object {
+    /// A plain object of one element.
+    pub fn new(name: impl Into<String>, span: Span, size: u32, storage: Storage) -> Self {
+        Self {
+            name: name.into(),
+            span,
+            size,
+            element_size: size,
+            fields: Vec::new(),
+            volatile: matches!(storage, Storage::Absolute(_) | Storage::External(_)),
+            storage,
+            zero_page: false,
+            export: None,
+            byte_stride: 1,
+        }
+    }
+
+    pub fn rom(&self) -> Option<&Data> {
+        match &self.storage {
+            Storage::Rom(data) => Some(data),
+            _ => None,
+        }
+    }
+}

@@ -1,1 +1,9 @@
-//! opt
+//! The optimiser.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Keeps every variable and statement where a debugger expects it.
+    Debug,
+    Speed,
+    Size,
+}

@@ -1,1 +1,3 @@
-//! target
+//! What differs between consoles: memory, cartridges and built-in calls.
+
+pub mod nes;

@@ -1,0 +1,5 @@
+//! The NES.
+
+mod usage;
+
+pub use usage::{Instance, SlotOwner, Usage};
