@@ -74,6 +74,8 @@ pub struct Inst {
     pub span: Span,
     /// The variable that the value was assigned to, to name it in the assembly.
     pub variable: Option<super::ObjectId>,
+    /// What the whole program tells of the result of a load or a call.
+    pub known: Range,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,7 +128,7 @@ impl Function {
 
     /// Makes an instruction that stands in no block yet.
     pub fn create(&mut self, op: Op, span: Span) -> Value {
-        self.insts.push(Inst { op, span, variable: None })
+        self.insts.push(Inst { op, span, variable: None, known: Range::ANY })
     }
 
     pub fn append(&mut self, block: Block, op: Op, span: Span) -> Value {
@@ -137,7 +139,7 @@ impl Function {
 
     /// Equal constants are one value, which every block may use.
     pub fn constant(&mut self, number: Int) -> Value {
-        let inst = Inst { op: Op::Const(number), span: self.span, variable: None };
+        let inst = Inst { op: Op::Const(number), span: self.span, variable: None, known: Range::ANY };
         *self.constants.entry(number).or_insert_with(|| self.insts.push(inst))
     }
 

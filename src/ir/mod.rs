@@ -5,10 +5,12 @@
 //! - Every variable starts as an `Object` in memory, and RAM starts as zero. The optimiser promotes and lays them out.
 //! - Only `Jump` carries arguments, so a block with parameters is never the target of a branch.
 
+mod cfg;
 mod function;
 mod op;
 mod range;
 
+pub use cfg::{Cfg, Loop, LoopId};
 pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value};
 pub use op::{AsmPiece, Base, BinOp, Index, Op, Place, Type};
 pub use range::Range;
@@ -54,6 +56,10 @@ pub struct Object {
     pub export: Option<String>,
     /// The distance between the bytes of a wide scalar: 1 until the optimiser splits the object into planes.
     pub byte_stride: u32,
+    /// Starts on a page boundary.
+    pub aligned: bool,
+    /// The locals of a recursive routine, which live on the hardware stack.
+    pub on_stack: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,6 +111,8 @@ impl Object {
             zero_page: false,
             export: None,
             byte_stride: 1,
+            aligned: false,
+            on_stack: false,
         }
     }
 

@@ -100,6 +100,8 @@ pub struct Place {
 pub enum Base {
     Object(ObjectId),
     Pointer(Value),
+    /// A pointer that the optimiser made to reach into a large object.
+    Within(ObjectId, Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,12 +124,14 @@ impl Place {
     }
 
     fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        let pointer = if let Base::Pointer(pointer) = &mut self.base { Some(pointer) } else { None };
+        let pointer =
+            if let Base::Pointer(pointer) | Base::Within(_, pointer) = &mut self.base { Some(pointer) } else { None };
         pointer.into_iter().chain(self.indexes.iter_mut().map(|index| &mut index.value))
     }
 
     pub fn operands(&self) -> impl Iterator<Item = Value> {
-        let pointer = if let Base::Pointer(pointer) = self.base { Some(pointer) } else { None };
+        let pointer =
+            if let Base::Pointer(pointer) | Base::Within(_, pointer) = self.base { Some(pointer) } else { None };
         pointer.into_iter().chain(self.indexes.iter().map(|index| index.value))
     }
 }
