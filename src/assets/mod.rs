@@ -1,5 +1,13 @@
 //! Art and level data. Each file here turns the bytes of one format into these types; none touches the disk.
 
+pub mod collision_map;
+pub mod png2chr;
+
+pub const CHR_BYTES: usize = 8192;
+pub const COLUMNS: usize = 32;
+pub const ROWS: usize = 30;
+pub const ATTRIBUTE_BYTES: usize = 64;
+
 /// Everything that the command line configures.
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
@@ -31,7 +39,7 @@ pub struct Frame {
     pub collision_box: CollisionBox,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Component {
     pub x: i8,
     pub y: i8,

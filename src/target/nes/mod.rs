@@ -1,5 +1,9 @@
 //! The NES.
 
+pub mod cartridge;
+pub mod library;
+mod metasprites;
+pub mod units;
 mod usage;
 
 pub use usage::{Instance, SlotOwner, Usage};

@@ -1,0 +1,49 @@
+; The symbols of the NES runtime. Arguments go in A, X and Y, in that order, and a call may change all three.
+
+.ifndef NES_INCLUDED
+NES_INCLUDED = 1
+
+NES_PPUCTRL   = $2000
+NES_PPUMASK   = $2001
+NES_PPUSTATUS = $2002
+NES_OAMDATA   = $2004
+NES_PPUSCROLL = $2005
+NES_PPUADDR   = $2006
+NES_PPUDATA   = $2007
+NES_OAMDMA    = $4014
+NES_JOYPAD    = $4016
+
+; The bytes of a sprite in nes_oam, and the Y that hides it.
+NES_OAM_Y          = 0
+NES_OAM_TILE       = 1
+NES_OAM_ATTRIBUTES = 2
+NES_OAM_X          = 3
+NES_HIDDEN         = $FF
+
+; The program defines nespc_main, and any of the rest.
+.global nespc_main, nes_vblank_hook, nes_nmi_hook, nes_irq_hook, nes_background
+
+.global nes_reset, nes_nmi, nes_irq, nes_run, nes_write_scroll, nes_wait_frame
+.globalzp nes_frame, nes_hold, nes_running
+
+.global nes_oam, nes_hide_cache, nes_sprite_zero
+.globalzp nes_sprite_zero_staged
+.global nes_sprite_set_x, nes_sprite_set_y, nes_sprite_set_position, nes_sprite_set_tile, nes_sprite_set_attributes
+.global nes_sprite_hide, nes_sprite_show, nes_sprite_set_palette, nes_sprite_set_behind_background
+.global nes_sprite_set_flip_horizontal, nes_sprite_set_flip_vertical
+
+.global nes_palette, nes_upload_palette
+.globalzp nes_palette_changed
+
+.global nes_queue_write, nes_upload_queue, nes_tiles, nes_load_background
+.globalzp nes_queue_length, nes_queue_blocked, nes_queue_overflowed
+
+.global nes_set_scroll
+.globalzp nes_scroll, nes_next_scroll, nes_next_scroll_whole
+
+.global nes_poll_pads
+.globalzp nes_pads, nes_pads_before
+
+.global nes_fail, nes_failure, nes_stack_free, nes_copy_data, nes_start_c_stack
+
+.endif

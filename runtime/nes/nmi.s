@@ -1,0 +1,123 @@
+; The interrupt handlers. Each part is assembled only if the program has the module that it serves.
+
+.include "nespc.inc"
+.export nes_nmi, nes_irq
+
+.macro nes_push_indexes
+        txa
+        pha
+        tya
+        pha
+.endmacro
+
+.macro nes_pull_indexes
+        pla
+        tay
+        pla
+        tax
+.endmacro
+
+; Calls an upload routine if its flag is set.
+.macro nes_upload flag, routine
+        lda flag
+        beq :+
+        jsr routine
+    .if !SCROLLS_EVERY_FRAME
+        jsr nes_write_scroll
+    .endif
+:
+.endmacro
+
+.segment "CODE"
+.proc nes_nmi
+        HOOKED = .defined(::NES_WITH_VBLANK_HOOK) || .defined(::NES_WITH_NMI_HOOK)
+        SCROLLS_EVERY_FRAME = .defined(::NES_WITH_SCROLL) || .defined(::NES_HARDWARE_ACCESS)
+
+  .ifdef ::NES_WITH_FRAME
+        pha
+        inc nes_frame
+    .if HOOKED
+        .pushseg
+        .zeropage
+inside: .res 1
+        .popseg
+        ; A hook that outlasts a frame must not be entered again.
+        lda inside
+        bne leave
+        inc inside
+        nes_push_indexes
+    .endif
+
+        lda nes_hold
+        bne held
+    .ifdef ::NES_WITH_SPRITE_ZERO
+        lsr nes_sprite_zero_staged
+        bcc :+
+      .repeat 4, I
+        lda nes_sprite_zero+I
+        sta nes_oam+I
+      .endrepeat
+:
+    .endif
+    .ifdef ::NES_WITH_OAM
+        lda #>nes_oam
+        sta NES_OAMDMA
+    .endif
+    .ifdef ::NES_WITH_PALETTE
+        nes_upload nes_palette_changed, nes_upload_palette
+    .endif
+    .ifdef ::NES_WITH_QUEUE
+        nes_upload nes_queue_length, nes_upload_queue
+    .endif
+held:
+    .ifdef ::NES_WITH_QUEUE
+        nes_upload nes_queue_blocked, nes_upload_queue
+    .endif
+
+    .ifdef ::NES_WITH_VBLANK_HOOK
+        jsr nes_vblank_hook
+    .endif
+    .ifdef ::NES_WITH_SCROLL
+        lda nes_hold
+        bne :+
+        lda nes_next_scroll_whole
+        beq :+
+        lda nes_next_scroll
+        sta nes_scroll
+        lda nes_next_scroll+1
+        sta nes_scroll+1
+:
+    .endif
+    .if SCROLLS_EVERY_FRAME
+        jsr nes_write_scroll
+    .endif
+    .ifdef ::NES_HARDWARE_ACCESS
+        lda nes_running
+        sta NES_PPUMASK
+    .endif
+    .ifdef ::NES_WITH_NMI_HOOK
+        jsr nes_nmi_hook
+    .endif
+
+    .if HOOKED
+        nes_pull_indexes
+        dec inside
+    .endif
+leave:  pla
+  .endif
+        rti
+.endproc
+
+.ifdef NES_WITH_IRQ_HOOK
+.proc nes_irq
+        pha
+        nes_push_indexes
+        jsr nes_irq_hook
+        nes_pull_indexes
+        pla
+        rti
+.endproc
+.else
+; The NMI handler's rti.
+nes_irq := * - 1
+.endif

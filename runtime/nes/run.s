@@ -1,0 +1,32 @@
+; Turns the picture and the NMI on.
+
+.include "nespc.inc"
+.export nes_run
+
+; Waits for a vblank and returns in it. The first NMI comes a frame later.
+.segment "CODE"
+.proc nes_run
+    .ifdef ::NES_WITH_FRAME
+        ; A vblank that has begun would leave less than a whole frame.
+        bit NES_PPUSTATUS
+    .endif
+wait:   bit NES_PPUSTATUS
+        bpl wait
+    .ifdef ::NES_WITH_OAM
+        lda #%00011110
+    .else
+        ; Nothing refreshes the PPU's sprite memory, so it must not be shown.
+        lda #%00001110
+    .endif
+        sta NES_PPUMASK
+    .ifdef ::NES_WITH_FRAME
+        sta nes_running
+    .endif
+    .ifdef ::NES_WITH_ORIGIN
+        jmp nes_write_scroll
+    .else
+        lda #%10000000
+        sta NES_PPUCTRL
+        rts
+    .endif
+.endproc

@@ -1,0 +1,23 @@
+; Finishes a frame.
+
+.include "nespc.inc"
+.export nes_wait_frame
+
+; Lets the next NMI show what has been drawn, and waits for it. Before nes_run, waits for a vblank.
+.segment "CODE"
+.proc nes_wait_frame
+        lda nes_running
+        beq dark
+        ldx nes_hold
+        lda #0
+        sta nes_hold
+        lda nes_frame
+wait:   cmp nes_frame
+        beq wait
+        stx nes_hold
+        rts
+
+dark:   bit NES_PPUSTATUS
+        bpl dark
+        rts
+.endproc

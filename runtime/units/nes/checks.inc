@@ -1,0 +1,30 @@
+{ What --checks calls. }
+
+type
+  TFailure = record
+    Kind, FileNumber: byte;
+    Line: word;
+  end;
+
+const
+  { Room for the calls that a recursive routine makes before it checks again, and for an interrupt. }
+  StackMargin = 48;
+
+var
+  Failure: TFailure; external name 'nes_failure';
+
+procedure Fail; external name 'nes_fail';
+function StackFree: byte; external name 'nes_stack_free';
+
+procedure check_failed(Kind, FileNumber: byte; Line: word); noinline;
+begin
+  Failure.Kind := Kind;
+  Failure.FileNumber := FileNumber;
+  Failure.Line := Line;
+  Fail;
+end;
+
+procedure check_stack(FileNumber: byte; Line: word); noinline;
+begin
+  if StackFree < StackMargin then check_failed(StackCheck, FileNumber, Line);
+end;

@@ -1,0 +1,73 @@
+{ Passing the time: nes.wait_frame, and the loop that follows the main block. }
+
+var
+  FrameCount: byte; external name 'nes_frame'; zeropage;
+  Hold: boolean; external name 'nes_hold'; zeropage;
+  { The NMI that began the present turn. }
+  Seen: byte;
+
+procedure WaitForNmi; external name 'nes_wait_frame';
+
+{$ifdef PADS}
+procedure PollPads; external name 'nes_poll_pads';
+{$else}
+procedure PollPads; inline;
+begin
+end;
+{$endif}
+
+{$ifndef METASPRITES}
+procedure step_animations;
+begin
+end;
+{$endif}
+
+{$ifdef VBLANK}
+procedure Vblank; interrupt; public name 'nes_vblank_hook';
+begin
+  nes.call_vblank;
+end;
+{$endif}
+
+procedure wait_frame;
+begin
+  WaitForNmi;
+  {$ifdef WAITS_IN_ROUTINE}
+  Seen := FrameCount;
+  {$endif}
+  PollPads;
+end;
+
+{$ifdef TURNS}
+procedure main_loop;
+var
+  Behind: boolean;
+begin
+  Behind := false;
+  Seen := FrameCount;
+  while true do
+  begin
+    repeat until FrameCount <> Seen;
+    Seen := FrameCount;
+    Hold := true;
+    PollPads;
+    step_animations;
+    nes.call_update;
+    Hold := false;
+    { After one slow turn the next starts at once, to catch up. Further slow turns wait, or none would be shown. }
+    if FrameCount = Seen then
+      Behind := false
+    else if Behind then
+      Seen := FrameCount
+    else
+      Behind := true;
+  end;
+end;
+{$else}
+procedure main_loop;
+begin
+  while true do
+  begin
+  end;
+end;
+{$endif}
