@@ -119,6 +119,11 @@ impl Mnemonic {
         ROWS.iter().map(|row| row.mnemonic)
     }
 
+    /// The instruction with a lower-case name.
+    pub fn named(name: &str) -> Option<Mnemonic> {
+        ROWS.binary_search_by_key(&name, |row| row.name).ok().map(|index| ROWS[index].mnemonic)
+    }
+
     /// The name in lower case.
     pub const fn name(self) -> &'static str {
         ROWS[self as usize].name

@@ -1,5 +1,5 @@
-//! The opcode table. A row is a mnemonic, the flags it may change and, for each set of CPUs, its encodings:
-//! mode, opcode and base cycles (8-bit registers, no page crossed, branch not taken).
+//! The opcode table, in alphabetical order. A row is a mnemonic, the flags it may change and, for each set
+//! of CPUs, its encodings: mode, opcode and base cycles (8-bit registers, no page crossed, branch not taken).
 
 use super::{Cpu, Encoding, Flags, Mode, Row};
 
