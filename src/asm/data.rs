@@ -82,7 +82,9 @@ impl Assembler<'_> {
         let rest = usize::try_from(offset).ok().and_then(|offset| file.get(offset..));
         match rest.and_then(|rest| rest.get(..count.and_then(|count| count.try_into().ok()).unwrap_or(rest.len()))) {
             Some(bytes) => self.emit_bytes(bytes),
-            None => Err(self.fail(format!("range error: this reaches outside the file, which has {} bytes", file.len()))),
+            None => {
+                Err(self.fail(format!("range error: this reaches outside the file, which has {} bytes", file.len())))
+            }
         }
     }
 }

@@ -101,8 +101,12 @@ impl DebugInfo {
     /// Copies the lines that are new into the object.
     pub fn publish_lines(&self, object: &mut Object) {
         let new = self.lines[object.lines.len()..].iter();
-        object.lines.extend(new.map(|&(number, file, kind, depth)| {
-            Line { file: file.into(), number, kind, depth: depth.into(), spans: List::default() }
+        object.lines.extend(new.map(|&(number, file, kind, depth)| Line {
+            file: file.into(),
+            number,
+            kind,
+            depth: depth.into(),
+            spans: List::default(),
         }));
     }
 
@@ -205,7 +209,8 @@ impl Assembler<'_> {
         let file = self.sources.index_of(&path).ok_or_else(|| self.fail("no `.dbg file` has named this file"))?;
         self.comma()?;
         let line = self.constant_in(0..=u32::MAX.into(), "the line")? as u32;
-        self.debug.external = Some(Watch::new(Position { file, line, column: 0 }, LineKind::External, 0, &self.segments));
+        self.debug.external =
+            Some(Watch::new(Position { file, line, column: 0 }, LineKind::External, 0, &self.segments));
         Ok(())
     }
 
@@ -222,7 +227,8 @@ impl Assembler<'_> {
         let offset = if matches!(storage, Auto | Register) { self.next_constant()? as i32 } else { 0 };
         let (name, data_type) = (self.object.add_text(self.names.bytes(name)), self.object.add_text(&data_type));
         let scope = self.symbols.current;
-        let symbol = SourceSymbol { name, is_function, storage, symbol: None, offset, data_type, scope: scope.index() as u32 };
+        let symbol =
+            SourceSymbol { name, is_function, storage, symbol: None, offset, data_type, scope: scope.index() as u32 };
         self.debug.source_symbols.push((symbol, scope, symbol_name, position));
         Ok(())
     }

@@ -26,7 +26,9 @@ impl Assembler<'_> {
             self.advance();
         }
         match directive {
-            Addr | BankBytes | Byte | Dbyt | Dword | FarAddr | HiBytes | Literal | LoBytes | Word => self.data(directive)?,
+            Addr | BankBytes | Byte | Dbyt | Dword | FarAddr | HiBytes | Literal | LoBytes | Word => {
+                self.data(directive)?
+            }
             Align => self.align()?,
             Asciiz => self.asciiz()?,
             IncBin => self.include_binary()?,
@@ -87,8 +89,12 @@ impl Assembler<'_> {
             P4510 => self.set_cpu("4510")?,
             SetCpu => self.string().and_then(|name| self.set_cpu(&self.names.text(name).into_owned()))?,
             PushCpu => self.cpu_stack.push(self.settings.cpu),
-            PopCpu => self.settings.cpu = self.cpu_stack.pop().ok_or_else(|| self.fail("`.popcpu` has no `.pushcpu`"))?,
-            A8 | A16 | I8 | I16 if !self.settings.is_65816() => return Err(self.fail("register widths need `.p816` first")),
+            PopCpu => {
+                self.settings.cpu = self.cpu_stack.pop().ok_or_else(|| self.fail("`.popcpu` has no `.pushcpu`"))?
+            }
+            A8 | A16 | I8 | I16 if !self.settings.is_65816() => {
+                return Err(self.fail("register widths need `.p816` first"));
+            }
             A8 | A16 => self.settings.wide_accumulator = directive == A16,
             I8 | I16 => self.settings.wide_index = directive == I16,
 
@@ -153,7 +159,9 @@ impl Assembler<'_> {
         let name = self.names.text(name);
         let Some(feature) = Feature::named(&name) else {
             let hint = did_you_mean(&name, Feature::ALL.iter().map(|feature| feature.0));
-            return Err(self.report_at(position, Message { hint, ..Message::error(format!("there is no feature `{name}`")) }));
+            return Err(
+                self.report_at(position, Message { hint, ..Message::error(format!("there is no feature `{name}`")) })
+            );
         };
         self.switch().map(|on| self.settings.set(feature, on))
     }
@@ -168,7 +176,8 @@ impl Assembler<'_> {
     fn begin_scope(&mut self, directive: Directive) -> Result {
         let is_proc = directive == Directive::Proc;
         if self.token.kind != Kind::Identifier {
-            let (name, size) = (self.anonymous_scope_name(if is_proc { "PROC" } else { "SCOPE" }), self.optional_address_size()?);
+            let (name, size) =
+                (self.anonymous_scope_name(if is_proc { "PROC" } else { "SCOPE" }), self.optional_address_size()?);
             return self.enter_scope(name, ScopeKind::Scope, size, None);
         }
         let (name, size) = (self.identifier()?, self.optional_address_size()?);
@@ -184,7 +193,9 @@ impl Assembler<'_> {
     fn end_scope(&mut self, directive: Directive) -> Result {
         let (scope, is_proc) = (self.symbols.scope(), directive == Directive::EndProc);
         if scope.kind != Some(ScopeKind::Scope) || scope.label.is_some() != is_proc {
-            return Err(self.fail(format!("the innermost open scope is not a `.{}`", if is_proc { "proc" } else { "scope" })));
+            return Err(
+                self.fail(format!("the innermost open scope is not a `.{}`", if is_proc { "proc" } else { "scope" }))
+            );
         }
         self.leave_scope(None);
         Ok(())

@@ -51,6 +51,7 @@ pub struct Call {
     pub open_conditions: usize,
     /// The part of `tokens` that is standing in for a parameter.
     pending: std::ops::Range<u32>,
+    depth: u32,
     watch: Option<Watch>,
 }
 
@@ -73,7 +74,8 @@ impl Assembler<'_> {
     #[inline]
     pub fn advance(&mut self) {
         loop {
-            self.token = if self.expansion.frames.is_empty() && !self.limits.stopped { self.lex() } else { self.replay() };
+            self.token =
+                if self.expansion.frames.is_empty() && !self.limits.stopped { self.lex() } else { self.replay() };
             if !matches!(self.token.kind, Kind::Identifier | Kind::TokenFunction(_)) {
                 return;
             }
@@ -125,7 +127,9 @@ impl Assembler<'_> {
     /// Reads one of some words, in any letter case, and returns what it stands for.
     pub fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
         let word = (self.token.kind == Kind::Identifier).then(|| self.names.text(self.token.name()));
-        let Some(&(_, chosen)) = word.and_then(|word| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word))) else {
+        let Some(&(_, chosen)) =
+            word.and_then(|word| choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)))
+        else {
             let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
             return Err(self.expected(&format!("one of {}", names.join(", "))));
         };
@@ -187,6 +191,7 @@ impl Assembler<'_> {
     }
 
     pub fn push_call(&mut self, definition: &Macro, call: Call) -> Result {
+        let call = Call { depth: self.expansion.macro_depth + 1, ..call };
         self.push_frame(definition.body.clone(), 1, Replay::Call(call))?;
         self.expansion.macro_depth += 1;
         Ok(())
@@ -194,7 +199,9 @@ impl Assembler<'_> {
 
     fn push_frame(&mut self, body: Rc<[Token]>, rounds: usize, replay: Replay) -> Result {
         if self.expansion.frames.len() >= MAX_FRAMES {
-            return Err(self.stop(format!("macros nest more than {MAX_FRAMES} deep: does one call itself without end?")));
+            return Err(
+                self.stop(format!("macros nest more than {MAX_FRAMES} deep: does one call itself without end?"))
+            );
         }
         self.spend((body.len() + 1).saturating_mul(rounds))?;
         self.expansion.frames.push(Frame { body, next: 0, watch: None, replay });
@@ -224,7 +231,7 @@ impl Assembler<'_> {
             if self.limits.stopped {
                 return Token::default();
             }
-            let Expansion { frames, macro_depth, list_depth, exiting, .. } = &mut self.expansion;
+            let Expansion { frames, list_depth, exiting, .. } = &mut self.expansion;
             let Some(frame) = frames.last_mut() else { return self.lex() };
             let mut watch = |slot: &mut Option<Watch>, token: Option<Token>, kind, depth| {
                 let new = token.map(|token| Watch::new(token.position, kind, depth, &self.segments));
@@ -250,14 +257,14 @@ impl Assembler<'_> {
                 Replay::Call(call) => {
                     let argument = call.pending.next().map(|index| call.tokens[index as usize]);
                     if argument.is_some() || call.watch.is_some() {
-                        watch(&mut call.watch, argument, LineKind::MacroArgument, *macro_depth);
+                        watch(&mut call.watch, argument, LineKind::MacroArgument, call.depth);
                     }
                     if let Some(token) = argument {
                         return token;
                     }
                     if let Some(&token) = frame.body.get(frame.next) {
                         frame.next += 1;
-                        watch(&mut frame.watch, Some(token), LineKind::Macro, *macro_depth);
+                        watch(&mut frame.watch, Some(token), LineKind::Macro, call.depth);
                         let index = token.value as usize;
                         match token.kind {
                             Kind::Parameter => {

@@ -17,7 +17,10 @@ pub enum Expr {
     Number(i64),
     Symbol(SymbolId),
     /// A place in one of this file's sections.
-    Address { section: u32, offset: u32 },
+    Address {
+        section: u32,
+        offset: u32,
+    },
     /// An unnamed label that lay ahead when it was used.
     Unnamed(u32),
     /// An index into the assembler's nodes.
@@ -60,7 +63,8 @@ impl Assembler<'_> {
         if range.contains(&value) {
             return Ok(value);
         }
-        Err(self.fail_at(start, format!("range error: {what} must be {} to {}, not {value}", range.start(), range.end())))
+        Err(self
+            .fail_at(start, format!("range error: {what} must be {} to {}, not {value}", range.start(), range.end())))
     }
 
     pub fn byte_constant(&mut self) -> Result<u8> {
@@ -102,7 +106,9 @@ impl Assembler<'_> {
 
     pub fn binary(&mut self, operator: Binary, left: Expr, right: Expr) -> Result<Expr> {
         match self.plain_value(left).zip(self.plain_value(right)) {
-            Some((left, right)) => operator.apply(left, right).map(Expr::Number).ok_or_else(|| self.fail("division by zero")),
+            Some((left, right)) => {
+                operator.apply(left, right).map(Expr::Number).ok_or_else(|| self.fail("division by zero"))
+            }
             None => Ok(self.node(Node::Binary(operator, left, right))),
         }
     }
@@ -181,7 +187,8 @@ impl Assembler<'_> {
             Function::Version => VERSION,
             Function::Cpu => self.settings.cpu.map_or(1, |cpu| [0x02, 0x06, 0x0A, 0x1A, 0x3A][cpu as usize]),
             Function::Max | Function::Min => {
-                let (left, (), right) = self.parenthesised(|this| Ok((this.expression()?, this.comma()?, this.expression()?)))?;
+                let (left, (), right) =
+                    self.parenthesised(|this| Ok((this.expression()?, this.comma()?, this.expression()?)))?;
                 return self.binary(if function == Function::Max { Binary::Max } else { Binary::Min }, left, right);
             }
             _ => self.parenthesised(|this| this.query(function))?,
@@ -217,9 +224,9 @@ impl Assembler<'_> {
                 if function == Function::Blank { (count == 0).into() } else { count }
             }
             Function::Match => self.lists_agree(|a, b| a.kind == b.kind)?.into(),
-            Function::XMatch => {
-                self.lists_agree(|a, b| a.kind == b.kind && (a.value == b.value || a.kind == Kind::UnnamedLabel))?.into()
-            }
+            Function::XMatch => self
+                .lists_agree(|a, b| a.kind == b.kind && (a.value == b.value || a.kind == Kind::UnnamedLabel))?
+                .into(),
             _ => self.has_capabilities()?.into(),
         })
     }

@@ -5,7 +5,9 @@ use super::segments::Pending;
 use super::study::{Fault, Walk};
 use super::symbols::{Linkage, Owner, Role, SymbolId};
 use super::{Assembler, Assembly};
-use crate::object::{self, AddressSize, Binary, Definition, ExprId, Hole, List, Mentions, Message, Patch, ScopeKind, Text, Value};
+use crate::object::{
+    self, AddressSize, Binary, Definition, ExprId, Hole, List, Mentions, Message, Patch, ScopeKind, Text, Value,
+};
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 /// What a symbol became in the object.
@@ -63,7 +65,10 @@ impl Assembler<'_> {
             self.late_error(self.symbols.scope().position, Message::error(format!("this scope has no `.{end}`")));
         }
         if let Some(scope) = self.symbols.scopes.values().find(|scope| scope.kind.is_none()) {
-            self.late_error(scope.position, Message::error(format!("there is no scope `{}`", self.names.text(scope.name))));
+            self.late_error(
+                scope.position,
+                Message::error(format!("there is no scope `{}`", self.names.text(scope.name))),
+            );
         }
         if let Some(position) = self.symbols.unnamed.outstanding() {
             self.late_error(position, Message::error("there are not that many unnamed labels below this line"));
@@ -71,7 +76,10 @@ impl Assembler<'_> {
         if self.options.warning_level >= 1 && self.limits.errors == 0 {
             for index in 0..self.symbols.unnamed.defined.len() {
                 if !self.symbols.unnamed.used.contains(&(index as u32)) {
-                    self.report_for(self.symbols.unnamed.defined[index].1, Message::warning("nothing refers to this unnamed label"));
+                    self.report_for(
+                        self.symbols.unnamed.defined[index].1,
+                        Message::warning("nothing refers to this unnamed label"),
+                    );
                 }
             }
             if !self.segments.pushed.is_empty() || !self.cpu_stack.is_empty() {
@@ -133,12 +141,15 @@ impl Assembler<'_> {
 
     fn report_undefined(&mut self, id: SymbolId) {
         let (symbol, name) = (&self.symbols[id], self.names.text(self.symbols[id].name));
-        let mut defined = self.symbols.all.values().filter(|other| other.value.is_some() || other.linkage == Linkage::Import);
+        let mut defined =
+            self.symbols.all.values().filter(|other| other.value.is_some() || other.linkage == Linkage::Import);
         let names = defined.clone().map(|other| self.names.text(other.name));
         let hint = match (defined.any(|other| other.name == symbol.name), symbol.owner) {
             (true, Owner::Scope(_)) => "a symbol of this name is in another scope: reach it as `scope::name`".into(),
             (true, _) => "a cheap local is visible only up to the next label or `=` definition".into(),
-            (false, _) => object::did_you_mean(&name, names).unwrap_or("if another module defines it, `.import` it".into()),
+            (false, _) => {
+                object::did_you_mean(&name, names).unwrap_or("if another module defines it, `.import` it".into())
+            }
         };
         let call = self.debug.uses.iter().find(|used| used.0 == id).map(|used| used.1);
         let (position, error) = (symbol.first_use, Message::error(format!("`{name}` is not defined")).hint(hint));
@@ -153,11 +164,15 @@ impl Assembler<'_> {
             let symbol = &self.symbols[id];
             let (lines, is_unused) = (symbol.declared_at, !symbol.referenced && !symbol.forced);
             if let (Some(value), None) = (symbol.value, symbol.address_size) {
-                self.symbols[id].address_size = self.checked(lines, |this| this.study(value)).and_then(|study| study.size);
+                self.symbols[id].address_size =
+                    self.checked(lines, |this| this.study(value)).and_then(|study| study.size);
                 self.settle_export_size(id);
             }
             if is_unused && lines != List::default() && self.options.warning_level >= 2 {
-                self.report_for(lines, Message::warning(format!("`{}` is never used", self.names.text(self.symbols[id].name))));
+                self.report_for(
+                    lines,
+                    Message::warning(format!("`{}` is never used", self.names.text(self.symbols[id].name))),
+                );
             }
         }
         for (operand, lines) in std::mem::take(&mut self.debug.guesses) {
@@ -219,8 +234,14 @@ impl Assembler<'_> {
     }
 
     fn add_assertions(&mut self, entries: &mut Entries) {
-        for super::directive::Assertion { expr, is_error, linker_only, message, lines } in std::mem::take(&mut self.assertions) {
-            let value = if linker_only { None } else { self.checked(lines, |this| this.study(expr)).and_then(|study| study.value()) };
+        for super::directive::Assertion { expr, is_error, linker_only, message, lines } in
+            std::mem::take(&mut self.assertions)
+        {
+            let value = if linker_only {
+                None
+            } else {
+                self.checked(lines, |this| this.study(expr)).and_then(|study| study.value())
+            };
             if value == Some(0) {
                 let text = self.names.text(message).into_owned();
                 self.report_for(lines, if is_error { Message::error(text) } else { Message::warning(text) });
@@ -234,7 +255,8 @@ impl Assembler<'_> {
     fn definition(&mut self, id: SymbolId, entries: &Entries) -> Option<Definition> {
         let symbol = &self.symbols[id];
         let (expr, lines) = (symbol.value.unwrap_or(Expr::Symbol(id)), symbol.declared_at);
-        let (is_label, size, address_size) = (symbol.role == Role::Label, symbol.size, symbol.address_size.unwrap_or(AddressSize::Absolute));
+        let (is_label, size, address_size) =
+            (symbol.role == Role::Label, symbol.size, symbol.address_size.unwrap_or(AddressSize::Absolute));
         let value = match self.checked(lines, |this| this.study(expr))?.value() {
             Some(value) => Value::Constant(value as u32),
             None => Value::Expr(self.convert(expr, lines, entries)?),
@@ -259,7 +281,9 @@ impl Assembler<'_> {
         if !self.debug.enabled {
             return;
         }
-        let is_shown = |id: &SymbolId| self.symbols[*id].value.is_some() || self.symbols[*id].referenced && entries[*id].import.is_some();
+        let is_shown = |id: &SymbolId| {
+            self.symbols[*id].value.is_some() || self.symbols[*id].referenced && entries[*id].import.is_some()
+        };
         let shown: Vec<_> = self.symbols.all.keys().rev().filter(is_shown).collect();
         shown.iter().zip(0..).for_each(|(&id, index)| entries[id].debug = Some(index));
         for id in shown {
@@ -270,16 +294,32 @@ impl Assembler<'_> {
             self.object.symbols.push(object::DebugSymbol { definition, owner, is_cheap_local, import, export });
         }
         for scope in self.symbols.scopes.values() {
-            let (name, kind) = (self.object.add_text(self.names.bytes(scope.name)), scope.kind.unwrap_or(ScopeKind::Scope));
-            let (parent, label) = (scope.parent.unwrap_or_default().index() as u32, scope.label.and_then(|label| entries[label].debug));
-            self.object.scopes.push(object::Scope { name, kind, parent, level: scope.level, size: scope.size, label, spans: scope.spans });
+            let (name, kind) =
+                (self.object.add_text(self.names.bytes(scope.name)), scope.kind.unwrap_or(ScopeKind::Scope));
+            let (parent, label) =
+                (scope.parent.unwrap_or_default().index() as u32, scope.label.and_then(|label| entries[label].debug));
+            self.object.scopes.push(object::Scope {
+                name,
+                kind,
+                parent,
+                level: scope.level,
+                size: scope.size,
+                label,
+                spans: scope.spans,
+            });
         }
         for (symbol, scope, name, position) in std::mem::take(&mut self.debug.source_symbols) {
-            let id = if symbol.is_function { self.symbols.scopes[scope].label } else { name.and_then(|name| self.symbols.nearest(scope, name)) };
+            let id = if symbol.is_function {
+                self.symbols.scopes[scope].label
+            } else {
+                name.and_then(|name| self.symbols.nearest(scope, name))
+            };
             if id.is_none() && name.is_some() {
                 self.late_error(position, Message::error("the assembly symbol of this `.dbg` does not exist"));
             }
-            self.object.source_symbols.push(object::SourceSymbol { symbol: id.and_then(|id| entries[id].debug), ..symbol });
+            self.object
+                .source_symbols
+                .push(object::SourceSymbol { symbol: id.and_then(|id| entries[id].debug), ..symbol });
         }
     }
 
@@ -308,7 +348,9 @@ impl Assembler<'_> {
             },
             Expr::Node(node) => match self.nodes[node as usize] {
                 Node::Unary(operator, operand) => object::Expr::Unary(operator, part(self, operand)?),
-                Node::Binary(operator, left, right) => object::Expr::Binary(operator, part(self, left)?, part(self, right)?),
+                Node::Binary(operator, left, right) => {
+                    object::Expr::Binary(operator, part(self, left)?, part(self, right)?)
+                }
             },
         };
         Ok(self.object.exprs.push(converted))
@@ -317,10 +359,13 @@ impl Assembler<'_> {
 
 fn too_wide(size: AddressSize, field: object::Field) -> Message {
     if field.signed {
-        return Message::error("range error: a branch can reach only a label of its own segment and module").hint("use `jmp`");
+        return Message::error("range error: a branch can reach only a label of its own segment and module")
+            .hint("use `jmp`");
     }
     let hint = match field.bytes {
-        1 => "take one byte of it with `<` or `>`; or, if it is in the zero page, declare it with `.importzp` or in `.zeropage`",
+        1 => {
+            "take one byte of it with `<` or `>`; or, if it is in the zero page, declare it with `.importzp` or in `.zeropage`"
+        }
         _ => "take its low 16 bits with `.loword(...)`, or force a far operand with `f:`",
     };
     let room = ["one byte", "two bytes", "three bytes"][usize::from(field.bytes) - 1];

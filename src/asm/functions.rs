@@ -13,7 +13,10 @@ impl Assembler<'_> {
     /// Replaces the call that starts at the current token with its first token.
     pub fn evaluate_token_function(&mut self) {
         let Kind::TokenFunction(function) = self.token.kind else { return };
-        if !self.expansion.recording && self.conditions.active() && self.nested(|this| this.token_function(function)).is_err() {
+        if !self.expansion.recording
+            && self.conditions.active()
+            && self.nested(|this| this.token_function(function)).is_err()
+        {
             self.skip_line();
         }
     }
@@ -47,7 +50,8 @@ impl Assembler<'_> {
         let mut tokens = Vec::new();
         self.token_list(Kind::CloseParen, |token| tokens.push(token))?;
         self.expect(Kind::CloseParen, "`)`")?;
-        let start = if function == TokenFunction::Right { tokens.len().saturating_sub(count) } else { start.unwrap_or(0) };
+        let start =
+            if function == TokenFunction::Right { tokens.len().saturating_sub(count) } else { start.unwrap_or(0) };
         self.push_list(tokens.into_iter().skip(start).take(count).chain([self.token]).collect(), 1, None)?;
         self.advance();
         Ok(())
@@ -71,7 +75,9 @@ impl Assembler<'_> {
             Some(word) => (Kind::CheapLocal, word),
             None => (Kind::Identifier, &text[..]),
         };
-        if !word.first().is_some_and(|&c| starts_identifier(c)) || !word.iter().all(|&c| continues_identifier(c, &self.settings)) {
+        if !word.first().is_some_and(|&c| starts_identifier(c))
+            || !word.iter().all(|&c| continues_identifier(c, &self.settings))
+        {
             return Err(self.fail(format!("`{}` is not a valid name", String::from_utf8_lossy(&text))));
         }
         if self.settings.ignore_case {

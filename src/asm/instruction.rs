@@ -71,7 +71,9 @@ impl Assembler<'_> {
         let opcode = |mode| match (mnemonic, mode) {
             // Later versions of ca65 take a signature byte on every CPU.
             (Mnemonic::Brk, Immediate | ZeroPage) => Some(0),
-            (Mnemonic::Cop | Mnemonic::Wdm, Immediate) => isa::encoding(cpu, mnemonic, ZeroPage).map(|found| found.opcode),
+            (Mnemonic::Cop | Mnemonic::Wdm, Immediate) => {
+                isa::encoding(cpu, mnemonic, ZeroPage).map(|found| found.opcode)
+            }
             _ => isa::encoding(cpu, mnemonic, mode).map(|found| found.opcode),
         };
         let mut modes: ArrayVec<_, 3> = spelt.into_iter().filter_map(|mode| Some((mode, opcode(mode)?))).collect();
@@ -79,7 +81,8 @@ impl Assembler<'_> {
         if let Some(expr) = &mut operand {
             let study = self.study_now(*expr)?;
             let has_zero_page = modes.iter().any(|&(mode, _)| reach(mode) == Some(AddressSize::ZeroPage));
-            let size = study.size.unwrap_or(if modes.len() == 1 { AddressSize::ZeroPage } else { AddressSize::Absolute });
+            let size =
+                study.size.unwrap_or(if modes.len() == 1 { AddressSize::ZeroPage } else { AddressSize::Absolute });
             if study.size.is_none() && has_zero_page && modes.len() > 1 {
                 self.note_guess(*expr);
             }
@@ -88,12 +91,20 @@ impl Assembler<'_> {
         }
         let Some(&(mode, mut opcode)) = modes.first() else {
             let name = mnemonic.name();
-            let text = if is_possible { "cannot reach so large an address in this mode" } else { "has no such addressing mode" };
+            let text = if is_possible {
+                "cannot reach so large an address in this mode"
+            } else {
+                "has no such addressing mode"
+            };
             let forms: Vec<_> = isa::modes(cpu, mnemonic).map(|mode| format!("`{name}{}`", spelling(mode))).collect();
             let error = Message::error(format!("`{name}` {text}")).hint(format!("it can be {}", forms.join(", ")));
             return Err(self.report_at(start, error));
         };
-        if mnemonic == Mnemonic::Rts && cpu == Cpu::W65816 && self.settings.smart && self.symbols.scope().address_size == AddressSize::Far {
+        if mnemonic == Mnemonic::Rts
+            && cpu == Cpu::W65816
+            && self.settings.smart
+            && self.symbols.scope().address_size == AddressSize::Far
+        {
             opcode = isa::encoding(cpu, Mnemonic::Rtl, Implied).map_or(opcode, |long| long.opcode);
         }
         self.emit_bytes(&[opcode])?;
@@ -105,11 +116,14 @@ impl Assembler<'_> {
         let mut bytes = mode.size() - 1;
         match mode {
             Immediate => {
-                bytes += u8::from(cpu == Cpu::W65816 && match mnemonic {
-                    Cpx | Cpy | Ldx | Ldy => self.settings.wide_index,
-                    Rep | Sep | Brk | Cop | Wdm => false,
-                    _ => self.settings.wide_accumulator,
-                });
+                bytes += u8::from(
+                    cpu == Cpu::W65816
+                        && match mnemonic {
+                            Cpx | Cpy | Ldx | Ldy => self.settings.wide_index,
+                            Rep | Sep | Brk | Cop | Wdm => false,
+                            _ => self.settings.wide_accumulator,
+                        },
+                );
                 operand = self.forced_into(bytes, operand);
                 if matches!(mnemonic, Rep | Sep) && self.settings.smart {
                     self.track_widths(operand, mnemonic == Rep)?;
@@ -148,7 +162,9 @@ impl Assembler<'_> {
                 let widths = [(0x10, &mut self.settings.wide_index), (0x20, &mut self.settings.wide_accumulator)];
                 widths.into_iter().filter(|(bit, _)| bits & bit != 0).for_each(|(_, width)| *width = wide);
             }
-            None => self.warn(1, "`.smart` cannot follow this change of register widths: its operand is not constant here"),
+            None => {
+                self.warn(1, "`.smart` cannot follow this change of register widths: its operand is not constant here")
+            }
         }
         Ok(())
     }
@@ -181,7 +197,8 @@ impl Assembler<'_> {
         if self.accept(Kind::Hash) {
             Ok((self.expression()?, &[Immediate]))
         } else if self.accept(open) {
-            let (operand, inner, _, outer) = (self.expression()?, self.index()?, self.expect(close, closer)?, self.index()?);
+            let (operand, inner, _, outer) =
+                (self.expression()?, self.index()?, self.expect(close, closer)?, self.index()?);
             let modes: Modes = match (inner, outer) {
                 (None, None) => &[ZeroPageIndirect, Indirect, AbsoluteIndirectLong],
                 (Some(Kind::X), None) => &[IndirectX, AbsoluteIndirectX],

@@ -1,8 +1,8 @@
 //! Turns source text into tokens, one at a time, since a directive may change how the next line reads.
 
+use super::Assembler;
 use super::options::{Feature, Settings};
 use super::token::{Function, KEYWORDS, Kind, Token};
-use super::Assembler;
 use crate::object::{Binary, Message, did_you_mean};
 use nom::bytes::complete::{tag, take_until, take_while, take_while_m_n};
 use nom::character::complete::{char, one_of};
@@ -112,7 +112,8 @@ fn lexeme<'a>(input: &'a [u8], settings: &Settings) -> Lexed<'a> {
     let plain = |len: usize, kind| (&input[len..], Lexeme::Token(kind, 0));
     let operator = |len, operator| plain(len, Kind::Operator(operator));
     let word = |kind| {
-        let (word, rest) = input.split_at(1 + input[1..].iter().take_while(|&&c| continues_identifier(c, settings)).count());
+        let (word, rest) =
+            input.split_at(1 + input[1..].iter().take_while(|&&c| continues_identifier(c, settings)).count());
         (rest, Lexeme::Named(kind, word.into()))
     };
     let (first, second) = (input[0], input.get(1).copied().unwrap_or(0));
@@ -173,7 +174,9 @@ fn lexeme<'a>(input: &'a [u8], settings: &Settings) -> Lexed<'a> {
         (b'{', _) => plain(1, Kind::OpenBrace),
         (b'}', _) => plain(1, Kind::CloseBrace),
         _ if first == settings.local_start && continues_identifier(second, settings) => word(Kind::CheapLocal),
-        (b'\\', _) if !settings.has(Feature::LineContinuations) => invalid(input, "`\\` continues a line only after `.linecont +`"),
+        (b'\\', _) if !settings.has(Feature::LineContinuations) => {
+            invalid(input, "`\\` continues a line only after `.linecont +`")
+        }
         (b'\\', _) => match input[1..].split_at(line_length(input)) {
             (blanks, rest) if blanks.trim_ascii().is_empty() => (rest, Lexeme::Nothing),
             _ => invalid(input, "nothing may follow the `\\` that continues a line"),
@@ -230,7 +233,11 @@ fn string<'a>(input: &'a [u8], settings: &Settings) -> Lexed<'a> {
     let mut plain = take_while::<_, _, ()>(|c| c != quote && c != b'\n' && !(escapes && c == b'\\'));
     let (mut rest, mut text) = (&input[1..], Cow::Borrowed(&[][..]));
     while let Ok((after, run)) = plain.parse(rest) {
-        if text.is_empty() { text = run.into() } else { text.to_mut().extend(run) }
+        if text.is_empty() {
+            text = run.into()
+        } else {
+            text.to_mut().extend(run)
+        }
         match (after[0], escape(after)) {
             (b'\n', _) => break,
             (b'\\', Ok((after, byte))) => {

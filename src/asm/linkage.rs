@@ -94,17 +94,23 @@ impl Assembler<'_> {
             return Ok(self.constant_in(0..=6, "the type")? as usize);
         }
         let name = self.identifier()?;
-        table_named(&self.names.text(name)).ok_or_else(|| self.fail("expected `constructor`, `destructor` or `interruptor`"))
+        table_named(&self.names.text(name))
+            .ok_or_else(|| self.fail("expected `constructor`, `destructor` or `interruptor`"))
     }
 
     /// Gives a defined export its own size, unless it was exported with another.
     pub fn settle_export_size(&mut self, id: SymbolId) {
         let symbol = &mut self.symbols[id];
-        let (Linkage::Export, Some(_), Some(size)) = (symbol.linkage, symbol.value, symbol.address_size) else { return };
+        let (Linkage::Export, Some(_), Some(size)) = (symbol.linkage, symbol.value, symbol.address_size) else {
+            return;
+        };
         let (exported, lines) = (*symbol.export_size.get_or_insert(size), symbol.declared_at);
         if size > exported && self.options.warning_level >= 1 {
             let name = self.names.text(self.symbols[id].name);
-            self.report_for(lines, Message::warning(format!("`{name}` is {} but exported as {}", size.name(), exported.name())));
+            self.report_for(
+                lines,
+                Message::warning(format!("`{name}` is {} but exported as {}", size.name(), exported.name())),
+            );
         }
     }
 

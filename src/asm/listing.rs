@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 pub struct Listing {
     rows: Vec<Row>,
+    left_file: bool,
     /// `.list on` counts up and `.list off` down; lines show while this is positive.
     level: i32,
     /// 0 for all.
@@ -29,24 +30,44 @@ struct Row {
 
 impl Listing {
     pub fn new(options: &Options) -> Self {
-        Self { rows: Vec::new(), level: 1, bytes_per_line: options.list_bytes, page_length: options.page_length }
+        Self {
+            rows: Vec::new(),
+            left_file: false,
+            level: 1,
+            bytes_per_line: options.list_bytes,
+            page_length: options.page_length,
+        }
     }
 }
 
 impl Assembler<'_> {
     #[inline]
     pub fn note_listing_line(&mut self) {
-        if self.options.listing && self.expansion.is_idle() {
-            self.listing.rows.push(Row {
-                position: self.debug.source_line(),
-                depth: self.sources.depth(),
-                pc: self.pc(),
-                relocatable: self.absolute_pc().is_none(),
-                shown: self.listing.level > 0,
-                bytes_per_line: self.listing.bytes_per_line,
-                start: self.segments.mark(),
-            });
+        if self.options.listing && self.expansion.is_idle() && !std::mem::take(&mut self.listing.left_file) {
+            self.add_row(self.debug.source_line());
         }
+    }
+
+    /// Adds an empty row after a file's last line. What remains of the line that included the file gets none.
+    pub fn note_listing_end(&mut self) {
+        if self.options.listing
+            && self.listing.rows.last().is_none_or(|row| row.position != self.sources.reading.position())
+        {
+            self.add_row(self.sources.reading.position());
+            self.listing.left_file = true;
+        }
+    }
+
+    fn add_row(&mut self, position: Position) {
+        self.listing.rows.push(Row {
+            position,
+            depth: self.sources.depth(),
+            pc: self.pc(),
+            relocatable: self.absolute_pc().is_none(),
+            shown: self.listing.level > 0,
+            bytes_per_line: self.listing.bytes_per_line,
+            start: self.segments.mark(),
+        });
     }
 
     pub fn listing_directive(&mut self, directive: Directive) -> Result {
@@ -67,7 +88,8 @@ impl Assembler<'_> {
     }
 
     pub fn write_listing(&self) -> Vec<u8> {
-        let cells: Vec<Vec<[u8; 2]>> = self.object.sections.iter().map(|s| s.fragments().flat_map(cells).collect()).collect();
+        let cells: Vec<Vec<[u8; 2]>> =
+            self.object.sections.iter().map(|s| s.fragments().flat_map(cells).collect()).collect();
         let rows = &self.listing.rows;
         let ends = rows.iter().skip(1).map(|row| row.start).chain([self.segments.mark()]);
         let mut texts = FxHashMap::default();
@@ -75,11 +97,15 @@ impl Assembler<'_> {
         pages.header(0);
         for (index, (row, end)) in rows.iter().zip(ends).enumerate().filter(|(_, (row, _))| row.shown) {
             let Position { file, line, .. } = row.position;
-            let text: &Vec<_> = texts.entry(file).or_insert_with(|| self.sources.text(file).split(|&c| c == b'\n').collect());
-            let text = |line: u32| text.get((line as usize).wrapping_sub(1)).map_or(&[][..], |text: &&[u8]| text.trim_ascii_end());
+            let text: &Vec<_> =
+                texts.entry(file).or_insert_with(|| self.sources.text(file).split(|&c| c == b'\n').collect());
+            let text = |line: u32| {
+                text.get((line as usize).wrapping_sub(1)).map_or(&[][..], |text: &&[u8]| text.trim_ascii_end())
+            };
             let limit = Some(row.bytes_per_line.into()).filter(|&limit| limit > 0).unwrap_or(usize::MAX);
             let extents = self.segments.between(row.start, end);
-            let bytes = extents.flat_map(|extent| &cells[extent.section as usize][extent.start as usize..][..extent.size as usize]);
+            let bytes = extents
+                .flat_map(|extent| &cells[extent.section as usize][extent.start as usize..][..extent.size as usize]);
             let bytes: Vec<_> = bytes.take(limit).copied().collect();
             let mut groups = bytes.chunks(4);
             pages.line(row, groups.next().unwrap_or_default(), text(line));
@@ -87,7 +113,8 @@ impl Assembler<'_> {
                 pages.line(&Row { pc, ..*row }, group, b"");
             }
             // The lines that the statement took in: a macro's body, or a branch that was skipped.
-            if let Some(next) = rows.get(index + 1).filter(|next| next.position.file == file && next.depth == row.depth) {
+            if let Some(next) = rows.get(index + 1).filter(|next| next.position.file == file && next.depth == row.depth)
+            {
                 (line + 1..next.position.line).for_each(|line| pages.line(next, &[], text(line)));
             }
         }
@@ -124,7 +151,8 @@ impl Pages<'_, '_> {
             self.out.push(b'\x0C');
             self.header(row.position.file);
         }
-        let (mode, depth) = (if row.relocatable { 'r' } else { ' ' }, char::from_digit(row.depth as u32, 10).unwrap_or('+'));
+        let (mode, depth) =
+            (if row.relocatable { 'r' } else { ' ' }, char::from_digit(row.depth as u32, 10).unwrap_or('+'));
         let start = self.out.len();
         self.out.extend(format!("{:06X}{mode} {depth}  ", row.pc).bytes());
         self.out.extend(cells.iter().flat_map(|&[high, low]| [high, low, b' ']));

@@ -30,7 +30,8 @@ impl Assembler<'_> {
                     return Err(this.fail_at(start.position, "this macro has no `.endmacro`"));
                 } else if this.accept(Kind::Directive(Directive::Local)) {
                     this.each(|this| {
-                        let kind = if this.token.kind == Kind::CheapLocal { Kind::CheapLocal } else { Kind::Identifier };
+                        let kind =
+                            if this.token.kind == Kind::CheapLocal { Kind::CheapLocal } else { Kind::Identifier };
                         locals.insert(this.expect(kind, "a name")?.name(), kind);
                         Ok(())
                     })?;

@@ -45,7 +45,11 @@ impl Assembler<'_> {
             if let Some(symbol) = symbol {
                 this.symbols[symbol].size = Some(member as u32);
             }
-            (offset, size) = if directive == Directive::Struct { (offset + member, size + member) } else { (offset, size.max(member)) };
+            (offset, size) = if directive == Directive::Struct {
+                (offset + member, size + member)
+            } else {
+                (offset, size.max(member))
+            };
             Ok(())
         });
         if is_named {
@@ -59,7 +63,9 @@ impl Assembler<'_> {
 
     fn member_size(&mut self, offset: &mut i64) -> Result<i64> {
         use Directive::*;
-        let Kind::Directive(directive @ (Byte | Dbyt | Word | Addr | FarAddr | Dword | Res | Org | Tag | Struct | Union)) = self.token.kind
+        let Kind::Directive(
+            directive @ (Byte | Dbyt | Word | Addr | FarAddr | Dword | Res | Org | Tag | Struct | Union),
+        ) = self.token.kind
         else {
             return Err(self.expected("a member's storage, such as `.byte`, `.word`, `.res` or `.tag`"));
         };
@@ -99,7 +105,9 @@ impl Assembler<'_> {
                 Kind::Directive(directive) if ends.contains(&directive) => return,
                 Kind::LineEnd => self.advance(),
                 Kind::Condition(_) => self.conditionals(),
-                _ => self.line(|this| if let Some(definition) = this.macro_here() { this.call_macro(&definition) } else { member(this) }),
+                _ => self.line(|this| {
+                    if let Some(definition) = this.macro_here() { this.call_macro(&definition) } else { member(this) }
+                }),
             }
         }
     }

@@ -96,7 +96,8 @@ impl Assembler<'_> {
         }
         let calls = self.expansion.watches().rev().filter(|watch| watch.kind != LineKind::MacroArgument);
         let calls = calls.map(|watch| watch.position).chain((!self.expansion.is_idle()).then_some(line));
-        let mut chain = Object::call_chain([position].into_iter().chain(calls).filter(|at| at.line > 0).map(|at| self.place(at)));
+        let mut chain =
+            Object::call_chain([position].into_iter().chain(calls).filter(|at| at.line > 0).map(|at| self.place(at)));
         // The end of a line is where most faults in a statement come to light, but not where they are.
         let marks_token = position != self.token.position || !self.token.ends_line();
         if let Some(first) = chain.first_mut() {

@@ -67,7 +67,11 @@ impl Segments {
         let ends = runs[1..].iter().map(|run| run.emitted).chain([to.emitted]);
         runs.iter().zip(ends).filter_map(move |(run, end)| {
             let start = run.emitted.max(from.emitted);
-            (start < end).then(|| Extent { section: run.section, start: run.offset + start - run.emitted, size: end - start })
+            (start < end).then(|| Extent {
+                section: run.section,
+                start: run.offset + start - run.emitted,
+                size: end - start,
+            })
         })
     }
 
@@ -86,9 +90,14 @@ impl Assembler<'_> {
     pub fn create_standard_segments(&mut self) {
         use AddressSize::*;
         let code = if self.options.far_code { Far } else { Absolute };
-        for (name, size) in
-            [("CODE", code), ("RODATA", Absolute), ("BSS", Absolute), ("DATA", Absolute), ("ZEROPAGE", ZeroPage), ("NULL", Absolute)]
-        {
+        for (name, size) in [
+            ("CODE", code),
+            ("RODATA", Absolute),
+            ("BSS", Absolute),
+            ("DATA", Absolute),
+            ("ZEROPAGE", ZeroPage),
+            ("NULL", Absolute),
+        ] {
             let name = self.names.intern(name.as_bytes());
             self.add_segment(name, size);
         }
@@ -105,16 +114,23 @@ impl Assembler<'_> {
 
     pub fn use_segment(&mut self, name: Name, size: Option<AddressSize>) -> Result {
         let text = self.names.text(name);
-        let is_name = text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_name = text.starts_with(|c: char| !c.is_ascii_digit())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let index = match self.segments.by_name.get(&name) {
             Some(&index) => index,
-            None if !is_name => return Err(self.fail("a segment's name is letters, digits and `_`, and starts with no digit")),
-            None if self.object.sections.len() >= MAX_SEGMENTS => return Err(self.stop(format!("over {MAX_SEGMENTS} segments"))),
+            None if !is_name => {
+                return Err(self.fail("a segment's name is letters, digits and `_`, and starts with no digit"));
+            }
+            None if self.object.sections.len() >= MAX_SEGMENTS => {
+                return Err(self.stop(format!("over {MAX_SEGMENTS} segments")));
+            }
             None => self.add_segment(name, size.unwrap_or(AddressSize::Absolute)),
         };
         self.switch_to(index);
         match self.section().address_size {
-            known if size.is_some_and(|size| size != known) => Err(self.fail(format!("this segment is already {}", known.name()))),
+            known if size.is_some_and(|size| size != known) => {
+                Err(self.fail(format!("this segment is already {}", known.name())))
+            }
             _ => Ok(()),
         }
     }
@@ -132,7 +148,9 @@ impl Assembler<'_> {
     /// The program counter, if `.org` has fixed it.
     pub fn absolute_pc(&self) -> Option<i64> {
         match self.settings.has(Feature::OrgPerSeg) {
-            true => Some(self.segments.segment_origins[self.segments.current as usize]? + i64::from(self.section().size)),
+            true => {
+                Some(self.segments.segment_origins[self.segments.current as usize]? + i64::from(self.section().size))
+            }
             false => Some(self.segments.origin? + i64::from(self.segments.emitted)),
         }
     }
@@ -197,7 +215,9 @@ impl Assembler<'_> {
         let alignment = self.constant_in(1..=MAX_ALIGNMENT.into(), "the alignment")? as u32;
         let fill = self.optional(Self::byte_constant)?;
         let Some(combined) = combined_alignment(self.section().alignment, alignment) else {
-            return Err(self.fail(format!("no alignment up to {MAX_ALIGNMENT} satisfies every `.align` of this segment")));
+            return Err(
+                self.fail(format!("no alignment up to {MAX_ALIGNMENT} satisfies every `.align` of this segment"))
+            );
         };
         if combined > self.section().alignment.max(alignment).max(256) && !self.options.large_alignment {
             self.warn(0, format!("the `.align`s of this segment combine to {combined}"));

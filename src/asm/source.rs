@@ -87,11 +87,12 @@ impl Assembler<'_> {
             return Err(self.stop(text));
         }
         let options = self.options;
-        let (path, data) = match (self.search(name, None, &options.include_dirs)?, PACKAGES.iter().find(|p| p.0 == name)) {
-            (Some(found), _) => found,
-            (None, Some((_, text))) => (name.into(), FileData { bytes: text.as_bytes().into(), modified: 0 }),
-            (None, None) => return Err(self.missing_file(name, "-I")),
-        };
+        let (path, data) =
+            match (self.search(name, None, &options.include_dirs)?, PACKAGES.iter().find(|p| p.0 == name)) {
+                (Some(found), _) => found,
+                (None, Some((_, text))) => (name.into(), FileData { bytes: text.as_bytes().into(), modified: 0 }),
+                (None, None) => return Err(self.missing_file(name, "-I")),
+            };
         self.spend(data.bytes.len() / 8)?;
         let outer = self.start_reading(&path, data)?;
         self.sources.suspended.push(outer);
@@ -111,6 +112,7 @@ impl Assembler<'_> {
     /// Goes back to the including file, if there is one.
     pub fn leave_file(&mut self) -> bool {
         self.close_conditions(self.sources.reading.open_conditions);
+        self.note_listing_end();
         self.sources.suspended.pop().map(|outer| self.sources.reading = outer).is_some()
     }
 
@@ -135,11 +137,13 @@ impl Assembler<'_> {
     }
 
     fn missing_file(&mut self, name: &str, option: &str) -> super::Reported {
-        let hint = format!("check the name's spelling, letter case and slashes, or name its folder with `{option}`");
+        let hint = format!("check the name's spelling and letter case, or name its folder with `{option}`");
         self.fail_with(Message::error(format!("cannot find the file `{name}`")).hint(hint))
     }
 
     fn search(&mut self, name: &str, first: Option<&Path>, last: &[PathBuf]) -> Result<Option<(PathBuf, FileData)>> {
+        // Projects written on Windows separate folders with backslashes.
+        let name = &name.replace('\\', "/");
         let folders = first.into_iter().chain(self.sources.folders()).chain(last.iter().map(PathBuf::as_path));
         for path in folders.map(|folder| folder.join(name)).collect::<Vec<_>>() {
             if let Some(data) = self.try_read(&path)? {
@@ -174,7 +178,9 @@ impl Assembler<'_> {
             text.drain(..3);
         }
         if !text.contains(&b'\n') && text.trim_ascii_end().contains(&b'\r') {
-            return Err(self.stop(format!("the lines of `{}` end with CR alone: save it with LF or CRLF", path.display())));
+            return Err(
+                self.stop(format!("the lines of `{}` end with CR alone: save it with LF or CRLF", path.display()))
+            );
         }
         if text.last().is_some_and(|&last| last != b'\n') {
             text.push(b'\n');

@@ -45,7 +45,9 @@ impl Assembler<'_> {
         } else if self.accept(Kind::Directive(Directive::Set)) {
             let value = self.constant()?;
             self.define(symbol, Expr::Number(value), Role::Variable)
-        } else if self.token.kind == Kind::Colon || !first.after_space && self.settings.has(Feature::LabelsWithoutColons) {
+        } else if self.token.kind == Kind::Colon
+            || !first.after_space && self.settings.has(Feature::LabelsWithoutColons)
+        {
             self.labelled(symbol)
         } else {
             Err(self.unknown_operation(first))
@@ -77,7 +79,9 @@ impl Assembler<'_> {
         match self.token.kind {
             Kind::LineEnd | Kind::End => Ok(()),
             Kind::Identifier => match (self.instruction_here(), self.macro_here()) {
-                (Some(_), Some(definition)) if self.settings.has(Feature::UbiquitousIdents) => self.call_macro(&definition),
+                (Some(_), Some(definition)) if self.settings.has(Feature::UbiquitousIdents) => {
+                    self.call_macro(&definition)
+                }
                 (Some(mnemonic), _) => self.instruction(mnemonic),
                 (None, Some(definition)) => self.call_macro(&definition),
                 (None, None) => Err(self.unknown_operation(self.token)),
@@ -101,7 +105,11 @@ impl Assembler<'_> {
             return self.expected("`:` or `=`");
         }
         let name = self.names.text(word.name());
-        let instructions = self.settings.cpu.into_iter().flat_map(|cpu| isa::Mnemonic::all().filter(move |&m| isa::modes(cpu, m).next().is_some()));
+        let instructions = self
+            .settings
+            .cpu
+            .into_iter()
+            .flat_map(|cpu| isa::Mnemonic::all().filter(move |&m| isa::modes(cpu, m).next().is_some()));
         let hint = match self.names[word.name()].mnemonic {
             Some(_) => Some("it is an instruction of another CPU: choose one with `.setcpu`".into()),
             None => did_you_mean(&name, self.names.macro_names().chain(instructions.map(|m| m.name().into()))),

@@ -89,9 +89,12 @@ impl Study {
             (Multiply, _, Some(factor)) => sums.map(|(left, _)| left.times(factor)),
             _ => {
                 let operands = left_value.zip(right_value);
-                let value = operands.map(|(left, right)| operator.apply(left, right).ok_or("division by zero")).transpose()?;
+                let value =
+                    operands.map(|(left, right)| operator.apply(left, right).ok_or("division by zero")).transpose()?;
                 let size = match operator {
-                    Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | And | Or | Xor => Some(AddressSize::ZeroPage),
+                    Equal | NotEqual | Less | Greater | LessEqual | GreaterEqual | And | Or | Xor => {
+                        Some(AddressSize::ZeroPage)
+                    }
                     _ if value.is_some() => self.size,
                     _ => wider,
                 };
@@ -171,8 +174,12 @@ impl Assembler<'_> {
                 None => Study::new(None, None),
             },
             Expr::Symbol(id) => match (&self.symbols[id], self.symbols[id].value) {
-                (symbol, Some(value)) => part(value).map(|study| Study { size: symbol.address_size.or(study.size), ..study })?,
-                (symbol, None) if symbol.linkage == Linkage::Import => Study::based(Base::Import(id), 0, symbol.address_size),
+                (symbol, Some(value)) => {
+                    part(value).map(|study| Study { size: symbol.address_size.or(study.size), ..study })?
+                }
+                (symbol, None) if symbol.linkage == Linkage::Import => {
+                    Study::based(Base::Import(id), 0, symbol.address_size)
+                }
                 (symbol, None) => Study::new(None, symbol.address_size.or_else(|| self.symbols.borrowed_size(id))),
             },
             Expr::Node(node) => match self.nodes[node as usize] {
@@ -201,7 +208,11 @@ impl Assembler<'_> {
                 Expr::Symbol(id) if self.plain_value(expr).is_none() => {
                     let (symbol, name) = (&self.symbols[id], self.names.text(self.symbols[id].name));
                     error = error.hint(match symbol.value {
-                        None if self.symbols.outer_definition(id).is_some_and(|outer| self.symbols[outer].value.is_some()) => {
+                        None if self
+                            .symbols
+                            .outer_definition(id)
+                            .is_some_and(|outer| self.symbols[outer].value.is_some()) =>
+                        {
                             format!("`{name}` might yet be defined in this scope: write `::{name}` for the outer one")
                         }
                         None if symbol.linkage != Linkage::Import => format!("`{name}` is not defined above this line"),

@@ -278,7 +278,9 @@ impl Assembler<'_> {
                 None => self.symbols.find(within, name).and_then(|symbol| self.symbols[symbol].size),
             }
         };
-        size.ok_or_else(|| self.fail_at(start, "the size of this is not known here: it must be complete above this line"))
+        size.ok_or_else(|| {
+            self.fail_at(start, "the size of this is not known here: it must be complete above this line")
+        })
     }
 
     /// Reads the name of a struct or union, and returns its size.
@@ -290,7 +292,8 @@ impl Assembler<'_> {
     }
 
     fn cheap_local_name(&mut self) -> Result<(Owner, Name)> {
-        let owner = self.symbols.cheap_locals.ok_or_else(|| self.fail("a cheap local needs an ordinary label before it"))?;
+        let owner =
+            self.symbols.cheap_locals.ok_or_else(|| self.fail("a cheap local needs an ordinary label before it"))?;
         Ok((owner, self.take().name()))
     }
 
@@ -303,7 +306,8 @@ impl Assembler<'_> {
                 return Ok((within, name));
             }
             let known = self.symbols.find_scope(within, name);
-            within = Some(known.map_or_else(|| self.add_scope(within.unwrap_or(self.symbols.current), name, position), Ok)?);
+            within =
+                Some(known.map_or_else(|| self.add_scope(within.unwrap_or(self.symbols.current), name, position), Ok)?);
         }
     }
 
@@ -375,7 +379,19 @@ impl Assembler<'_> {
 
     fn new_scope(&self, name: Name, position: Position) -> Scope {
         let (address_size, start, spans) = (AddressSize::Absolute, self.segments.mark(), List::default());
-        Scope { name, parent: None, kind: None, level: 0, address_size, label: None, size: None, position, spans, start, closed: false }
+        Scope {
+            name,
+            parent: None,
+            kind: None,
+            level: 0,
+            address_size,
+            label: None,
+            size: None,
+            position,
+            spans,
+            start,
+            closed: false,
+        }
     }
 
     fn add_scope(&mut self, parent: ScopeId, name: Name, position: Position) -> Result<ScopeId> {
@@ -395,9 +411,16 @@ impl Assembler<'_> {
         self.names.intern(format!("$anon-{kind}-{:04X}", self.symbols.anonymous_scopes).as_bytes())
     }
 
-    pub fn enter_scope(&mut self, name: Name, kind: ScopeKind, size: Option<AddressSize>, label: Option<SymbolId>) -> Result {
+    pub fn enter_scope(
+        &mut self,
+        name: Name,
+        kind: ScopeKind,
+        size: Option<AddressSize>,
+        label: Option<SymbolId>,
+    ) -> Result {
         let (parent, position) = (self.symbols.current, self.token.position);
-        let id = self.symbols.find_scope(Some(parent), name).map_or_else(|| self.add_scope(parent, name, position), Ok)?;
+        let id =
+            self.symbols.find_scope(Some(parent), name).map_or_else(|| self.add_scope(parent, name, position), Ok)?;
         let (address_size, start) = (size.unwrap_or(self.section().address_size), self.segments.mark());
         self.symbols.current = id;
         let scope = &mut self.symbols.scopes[id];
@@ -412,7 +435,8 @@ impl Assembler<'_> {
     pub fn leave_scope(&mut self, size: Option<u32>) {
         let id = self.symbols.current;
         let has_code = matches!(self.symbols.scope().kind, Some(ScopeKind::Scope | ScopeKind::File));
-        let extents = if has_code { self.segments.extents_since(self.symbols.scope().start) } else { Default::default() };
+        let extents =
+            if has_code { self.segments.extents_since(self.symbols.scope().start) } else { Default::default() };
         let spans = self.object.add_list(extents.iter().map(|&extent| self.debug.span(extent)));
         let scope = &mut self.symbols.scopes[id];
         (scope.size, scope.spans, scope.closed) = (size.or(extents.first().map(|extent| extent.size)), spans, true);

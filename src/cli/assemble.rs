@@ -109,7 +109,12 @@ impl Arguments {
             cpu: self.cpu.as_ref().map_or(Some(self.target.map_or(Cpu::M6502, |target| target.cpu)), |chosen| chosen.0),
             target: self.target,
             defines: self.defines.clone(),
-            include_dirs: self.include_dir.iter().cloned().chain(cc65::standard_folders("CA65_INC", "asminc")).collect(),
+            include_dirs: self
+                .include_dir
+                .iter()
+                .cloned()
+                .chain(cc65::standard_folders("CA65_INC", "asminc"))
+                .collect(),
             binary_dirs: self.bin_include_dir.clone(),
             features: self.feature.clone(),
             debug_info: self.debug_info,

@@ -21,7 +21,9 @@ pub fn parse<T: clap::Parser>(arguments: Vec<OsString>, rename: &[(&str, &str)])
             continue;
         };
         let list = read(list.as_ref()).map_err(|error| finish(vec![unreadable(list.as_ref(), error)]))?;
-        words.extend(String::from_utf8_lossy(&list).lines().map(str::trim).filter(|line| !line.is_empty()).map(Into::into));
+        words.extend(
+            String::from_utf8_lossy(&list).lines().map(str::trim).filter(|line| !line.is_empty()).map(Into::into),
+        );
     }
     let renamed = words.into_iter().map(|word| {
         match rename.iter().find_map(|(old, new)| Some((new, word.to_str()?.strip_prefix(old)?))) {
@@ -40,20 +42,32 @@ pub fn parse<T: clap::Parser>(arguments: Vec<OsString>, rename: &[(&str, &str)])
 pub fn number(text: &str) -> Result<i64, String> {
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     let hex = ["$", "0x", "0X"].iter().find_map(|prefix| digits.strip_prefix(prefix));
-    let radix = if hex.is_some() { 16 } else if digits.starts_with('0') { 8 } else { 10 };
-    u32::from_str_radix(hex.unwrap_or(digits), radix).map(|value| sign * i64::from(value)).map_err(|_| format!("`{text}` is not a number"))
+    let radix = if hex.is_some() {
+        16
+    } else if digits.starts_with('0') {
+        8
+    } else {
+        10
+    };
+    u32::from_str_radix(hex.unwrap_or(digits), radix)
+        .map(|value| sign * i64::from(value))
+        .map_err(|_| format!("`{text}` is not a number"))
 }
 
 /// `NAME=VALUE`, or `NAME` for 0
 pub fn definition(text: &str) -> Result<(String, i64), String> {
     let (name, value) = text.split_once('=').unwrap_or((text, "0"));
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_name =
+        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if is_name { Ok((name.into(), number(value)?)) } else { Err(format!("`{name}` is not a symbol's name")) }
 }
 
 /// Where cc65 looks last: in the folder that a variable names, then in a folder of its installation.
 pub fn standard_folders(variable: &str, folder: &str) -> impl Iterator<Item = PathBuf> {
-    let homes = env::var_os("CC65_HOME").map(PathBuf::from).into_iter().chain(["/usr/share/cc65", "/usr/local/share/cc65"].map(Into::into));
+    let homes = env::var_os("CC65_HOME")
+        .map(PathBuf::from)
+        .into_iter()
+        .chain(["/usr/share/cc65", "/usr/local/share/cc65"].map(Into::into));
     env::var_os(variable).map(Into::into).into_iter().chain(homes.map(move |home| home.join(folder)))
 }
 

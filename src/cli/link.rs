@@ -95,7 +95,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 
 fn link(arguments: &Arguments) -> Result<Vec<Message>, Box<Message>> {
     let mut read = Vec::new();
-    let config = arguments.config.clone().unwrap_or_else(|| format!("{}.cfg", arguments.target.as_deref().unwrap_or("")).into());
+    let config =
+        arguments.config.clone().unwrap_or_else(|| format!("{}.cfg", arguments.target.as_deref().unwrap_or("")).into());
     let folders = arguments.cfg_path.iter().cloned().chain(cc65::standard_folders("LD65_CFG", "cfg"));
     let (name, text) = find(&config, folders, &mut read)?;
     let inputs = read_inputs(arguments, &mut read)?;
@@ -106,21 +107,33 @@ fn link(arguments: &Arguments) -> Result<Vec<Message>, Box<Message>> {
         forced_imports: arguments.force_import.clone(),
         allow_multiple_definitions: arguments.allow_multiple_definition,
     };
-    let report = |path: &Option<PathBuf>, text: &dyn Fn() -> String| path.clone().map(|path| (path, text().into_bytes()));
-    let (outputs, mut messages) = match link::link(ConfigFile { name: &name.to_string_lossy(), text: &text }, inputs, &options) {
-        Ok(mut program) => {
-            let map = report(&arguments.mapfile, &|| if arguments.verbose_map { program.verbose_map() } else { program.map() });
-            let reports = [map, report(&arguments.labels, &|| program.labels()), report(&arguments.dbgfile, &|| program.debug_file())];
-            let files = program.files.drain(..).map(|file| (file.name.into(), file.bytes));
-            (files.chain(reports.into_iter().flatten()).collect(), program.warnings)
-        }
-        Err(failure) => {
-            // The map shows what overflowed.
-            let overflows = failure.faults.iter().any(|fault| matches!(fault, link::Fault::Overflow { .. }));
-            let map = failure.map.as_ref().filter(|_| overflows).and_then(|map| report(&arguments.mapfile, &|| map.clone()));
-            (Vec::from_iter(map), failure.messages())
-        }
-    };
+    let report =
+        |path: &Option<PathBuf>, text: &dyn Fn() -> String| path.clone().map(|path| (path, text().into_bytes()));
+    let (outputs, mut messages) =
+        match link::link(ConfigFile { name: &name.to_string_lossy(), text: &text }, inputs, &options) {
+            Ok(mut program) => {
+                let map = report(&arguments.mapfile, &|| {
+                    if arguments.verbose_map { program.verbose_map() } else { program.map() }
+                });
+                let reports = [
+                    map,
+                    report(&arguments.labels, &|| program.labels()),
+                    report(&arguments.dbgfile, &|| program.debug_file()),
+                ];
+                let files = program.files.drain(..).map(|file| (file.name.into(), file.bytes));
+                (files.chain(reports.into_iter().flatten()).collect(), program.warnings)
+            }
+            Err(failure) => {
+                // The map shows what overflowed.
+                let overflows = failure.faults.iter().any(|fault| matches!(fault, link::Fault::Overflow { .. }));
+                let map = failure
+                    .map
+                    .as_ref()
+                    .filter(|_| overflows)
+                    .and_then(|map| report(&arguments.mapfile, &|| map.clone()));
+                (Vec::from_iter(map), failure.messages())
+            }
+        };
     messages.extend(cc65::write(outputs, &read));
     Ok(messages)
 }
@@ -134,8 +147,10 @@ fn read_inputs(arguments: &Arguments, read: &mut Vec<PathBuf>) -> Result<Vec<Inp
             Some("(") => {}
             Some(")") => inputs.push(Input::Libraries(group.take().ok_or_else(unpaired)?)),
             _ => {
-                let standard = cc65::standard_folders("LD65_OBJ", "lib").chain(cc65::standard_folders("LD65_LIB", "lib"));
-                let (path, bytes) = find(file, arguments.obj_path.iter().chain(&arguments.lib_path).cloned().chain(standard), read)?;
+                let standard =
+                    cc65::standard_folders("LD65_OBJ", "lib").chain(cc65::standard_folders("LD65_LIB", "lib"));
+                let (path, bytes) =
+                    find(file, arguments.obj_path.iter().chain(&arguments.lib_path).cloned().chain(standard), read)?;
                 if Library::is_library(&bytes) {
                     let library = LibraryFile { name: path.to_string_lossy().into(), bytes };
                     match &mut group {
@@ -143,8 +158,12 @@ fn read_inputs(arguments: &Arguments, read: &mut Vec<PathBuf>) -> Result<Vec<Inp
                         None => inputs.push(Input::Libraries(vec![library])),
                     }
                 } else {
-                    let object = Object::from_bytes(&bytes).map_err(|error| Message::error(format!("cannot link `{}`: {error}", path.display())))?;
-                    inputs.push(Input::Object { name: path.file_name().unwrap_or_default().to_string_lossy().into(), object: object.into() });
+                    let object = Object::from_bytes(&bytes)
+                        .map_err(|error| Message::error(format!("cannot link `{}`: {error}", path.display())))?;
+                    inputs.push(Input::Object {
+                        name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+                        object: object.into(),
+                    });
                 }
             }
         }
@@ -159,7 +178,11 @@ fn read_inputs(arguments: &Arguments, read: &mut Vec<PathBuf>) -> Result<Vec<Inp
 }
 
 /// Reads a file from the current folder, or else from the first of some folders that has it.
-fn find(name: &Path, folders: impl Iterator<Item = PathBuf>, read: &mut Vec<PathBuf>) -> Result<(PathBuf, Vec<u8>), Box<Message>> {
+fn find(
+    name: &Path,
+    folders: impl Iterator<Item = PathBuf>,
+    read: &mut Vec<PathBuf>,
+) -> Result<(PathBuf, Vec<u8>), Box<Message>> {
     let mut paths = [name.into()].into_iter().chain(folders.map(|folder| folder.join(name)));
     let path = paths.find(|path| path.exists()).unwrap_or(name.into());
     let bytes = cc65::read(&path).map_err(|error| cc65::unreadable(&path, error))?;

@@ -77,7 +77,8 @@ impl Linker {
         let text = String::from_utf8_lossy(file.text);
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut reader = Reader { linker: self, name: file.name, text: &text, line_ends };
-        let blocks = syntax::parse(&text).map_err(|error| reader.error(error.rest, format!("expected {}", error.expected)))?;
+        let blocks =
+            syntax::parse(&text).map_err(|error| reader.error(error.rest, format!("expected {}", error.expected)))?;
         for block in &blocks {
             let kinds: [(&str, fn(&mut _, &_) -> Result); 6] = [
                 ("MEMORY", Reader::area),
@@ -171,7 +172,8 @@ impl Reader<'_> {
     fn flag(&self, attribute: Option<Attribute>) -> Result<bool> {
         match attribute {
             Some((_, Value::Expression(items))) if let [Item::Number(number)] = items[..] => Ok(number != 0),
-            _ => Ok(self.choice(attribute, &[("yes", true), ("no", false), ("true", true), ("false", false)])? == Some(true)),
+            _ => Ok(self.choice(attribute, &[("yes", true), ("no", false), ("true", true), ("false", false)])?
+                == Some(true)),
         }
     }
 
@@ -187,11 +189,17 @@ impl Reader<'_> {
             let mut pop = || stack.pop().expect("an operator follows its operands");
             let expr = match item {
                 Item::Number(number) => Expr::Literal(number),
-                Item::StartAddress => Expr::Literal(self.linker.options.start_address.or(self.linker.config.start_address).unwrap_or(0x200)),
-                Item::Name(name) => match self.linker.symbols.get_index_of(name).map(|symbol| self.linker.symbol_value(symbol, 0)) {
-                    Some(Ok(value)) => Expr::Literal(value),
-                    _ => Expr::Import(self.linker.add_own_import(name, AddressSize::Absolute, Some(self.line(name)))),
-                },
+                Item::StartAddress => Expr::Literal(
+                    self.linker.options.start_address.or(self.linker.config.start_address).unwrap_or(0x200),
+                ),
+                Item::Name(name) => {
+                    match self.linker.symbols.get_index_of(name).map(|symbol| self.linker.symbol_value(symbol, 0)) {
+                        Some(Ok(value)) => Expr::Literal(value),
+                        _ => {
+                            Expr::Import(self.linker.add_own_import(name, AddressSize::Absolute, Some(self.line(name))))
+                        }
+                    }
+                }
                 Item::Negate => Expr::Unary(Unary::Negate, pop()),
                 Item::Operator(operator) => {
                     let right = pop();
@@ -208,7 +216,9 @@ impl Reader<'_> {
         let expr = self.expression(attribute)?;
         match self.linker.evaluate(OWN, expr, 0) {
             Ok(value) if range.contains(&value) => Ok(Some(value)),
-            Ok(value) => Err(self.error(key, format!("`{key}` must be {} to {}, not {value}", range.start(), range.end()))),
+            Ok(value) => {
+                Err(self.error(key, format!("`{key}` must be {} to {}, not {value}", range.start(), range.end())))
+            }
             Err(cause) => Err(self.error(key, format!("`{key}` must be constant here, but {cause}"))),
         }
     }
@@ -253,21 +263,35 @@ impl Reader<'_> {
     fn segment(&mut self, entry: &Entry) -> Result {
         use Kind::*;
         let names = ["load", "run", "type", "align", "start", "offset", "align_load", "fillval", "define", "optional"];
-        let [load, run, kind, align, start, offset, align_load, fill_value, define, optional] = self.attributes(entry, names)?;
+        let [load, run, kind, align, start, offset, align_load, fill_value, define, optional] =
+            self.attributes(entry, names)?;
         let load = self.area_named(self.required(entry, "load", load)?)?;
         let run = run.map_or(Ok(load), |run| self.area_named(run))?;
-        let kinds = [("ro", ReadOnly), ("rw", ReadWrite), ("bss", Uninitialised), ("zp", Uninitialised), ("overwrite", Overwrite)];
+        let kinds = [
+            ("ro", ReadOnly),
+            ("rw", ReadWrite),
+            ("bss", Uninitialised),
+            ("zp", Uninitialised),
+            ("overwrite", Overwrite),
+        ];
         let kind = self.choice(kind, &kinds)?.unwrap_or(ReadWrite);
         let (alignments, addresses) = (|| 1..=MAX_ALIGNMENT.into(), || 0..=0x100_0000);
-        let position = match (self.constant(align, alignments())?, self.constant(start, addresses())?, self.constant(offset, addresses())?) {
-            (_, None, None) if kind == Overwrite => return Err(self.error(entry.name, "an `overwrite` segment needs `start` or `offset`")),
+        let position = match (
+            self.constant(align, alignments())?,
+            self.constant(start, addresses())?,
+            self.constant(offset, addresses())?,
+        ) {
+            (_, None, None) if kind == Overwrite => {
+                return Err(self.error(entry.name, "an `overwrite` segment needs `start` or `offset`"));
+            }
             (align, None, None) => Position::Aligned(align.unwrap_or(1)),
             (None, Some(start), None) => Position::Start(start),
             (None, None, Some(offset)) => Position::Offset(offset),
             _ => return Err(self.error(entry.name, "a segment takes only one of `align`, `start` and `offset`")),
         };
         if matches!(kind, ReadWrite | Uninitialised) && self.linker.config.areas[run].read_only {
-            let error = self.error(entry.name, format!("{} is writable, but its memory area has `type = ro`", entry.name));
+            let error =
+                self.error(entry.name, format!("{} is writable, but its memory area has `type = ro`", entry.name));
             return Err(error.hint("give the segment `type = ro`, or a `run` area in RAM").into());
         }
         let rule = Rule {
@@ -295,7 +319,9 @@ impl Reader<'_> {
             return Err(self.error(entry.name, format!("no memory area above this line goes into the file `{name}`")));
         }
         match self.choice(format, &[("bin", true), ("binary", true), ("o65", false), ("atari", false)])? {
-            Some(false) => Err(self.error(entry.name, "only `format = bin` is supported: use ld65 for o65 and Atari files")),
+            Some(false) => {
+                Err(self.error(entry.name, "only `format = bin` is supported: use ld65 for o65 and Atari files"))
+            }
             _ => Ok(()),
         }
     }
@@ -303,7 +329,9 @@ impl Reader<'_> {
     fn symbol(&mut self, entry: &Entry) -> Result {
         let [kind, value, size] = self.attributes(entry, ["type", "value", "addrsize"])?;
         let kind = self.word(self.required(entry, "type", kind)?)?;
-        let size = size.map(|size| AddressSize::from_name(self.word(size)?).ok_or_else(|| self.error(size.0, "expected zp, abs, far or long")));
+        let size = size.map(|size| {
+            AddressSize::from_name(self.word(size)?).ok_or_else(|| self.error(size.0, "expected zp, abs, far or long"))
+        });
         let (size, line) = (size.transpose()?.unwrap_or(AddressSize::Absolute), self.line(entry.name));
         match (self.choose(kind, &[("export", Some(false)), ("weak", Some(true)), ("import", None)])?, value) {
             (None, Some((key, _))) => return Err(self.error(key, "an import has no value")),
@@ -326,15 +354,19 @@ impl Reader<'_> {
             return self.constructor_table(entry);
         }
         let [default] = self.attributes(entry, ["default"])?;
-        self.linker.config.start_address = self.constant(Some(self.required(entry, "default", default)?), 0..=0xFF_FFFF)?;
+        self.linker.config.start_address =
+            self.constant(Some(self.required(entry, "default", default)?), 0..=0xFF_FFFF)?;
         Ok(())
     }
 
     fn constructor_table(&mut self, entry: &Entry) -> Result {
-        let [kind, segment, label, count, import, order] = self.attributes(entry, ["type", "segment", "label", "count", "import", "order"])?;
+        let [kind, segment, label, count, import, order] =
+            self.attributes(entry, ["type", "segment", "label", "count", "import", "order"])?;
         let kind = self.required(entry, "type", kind)?;
         let index = match self.word(kind) {
-            Ok(name) => table_named(name).ok_or_else(|| self.error(name, "expected constructor, destructor or interruptor"))?,
+            Ok(name) => {
+                table_named(name).ok_or_else(|| self.error(name, "expected constructor, destructor or interruptor"))?
+            }
             Err(_) => self.constant(Some(kind), 0..=6)?.unwrap_or(0) as usize,
         };
         let name = |attribute| self.word(attribute).map(String::from);

@@ -39,7 +39,9 @@ struct Writer<'a> {
 fn quoted(name: &[u8]) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         f.write_char('"')?;
-        String::from_utf8_lossy(name).chars().try_for_each(|c| f.write_char(if c == '"' || c.is_control() { '_' } else { c }))?;
+        String::from_utf8_lossy(name)
+            .chars()
+            .try_for_each(|c| f.write_char(if c == '"' || c.is_control() { '_' } else { c }))?;
         f.write_char('"')
     })
 }
@@ -47,7 +49,11 @@ fn quoted(name: &[u8]) -> impl fmt::Display {
 /// Writes `,key=a+b+c`, or nothing if there is no value.
 fn field(out: &mut String, key: &str, values: impl IntoIterator<Item = impl Into<u64>>) -> fmt::Result {
     for (index, value) in values.into_iter().enumerate() {
-        if index == 0 { out.extend([",", key, "="]) } else { out.push('+') }
+        if index == 0 {
+            out.extend([",", key, "="])
+        } else {
+            out.push('+')
+        }
         write!(out, "{}", value.into())?;
     }
     Ok(())
@@ -60,8 +66,16 @@ fn nonzero(value: u32) -> Option<u32> {
 impl<'a> Writer<'a> {
     fn new(linker: &'a Linker) -> Self {
         let (bases, file_ids) = (vec![Bases::default(); linker.modules.len()], vec![Vec::new(); linker.modules.len()]);
-        let mut this = Self { linker, bases, totals: Bases::default(), files: Default::default(), file_ids, types: Default::default() };
-        for (id, (index, object)) in (0..).zip(linker.order.iter().map(|&index| (index, &linker.modules[index].object))) {
+        let mut this = Self {
+            linker,
+            bases,
+            totals: Bases::default(),
+            files: Default::default(),
+            file_ids,
+            types: Default::default(),
+        };
+        for (id, (index, object)) in (0..).zip(linker.order.iter().map(|&index| (index, &linker.modules[index].object)))
+        {
             this.bases[index] = this.totals;
             this.totals.line += object.lines.len() as u32;
             this.totals.span += object.spans.len() as u32;
@@ -74,7 +88,8 @@ impl<'a> Writer<'a> {
                 entry.or_default().push(id);
             }
             this.types.extend(object.source_symbols.iter().map(|symbol| object.bytes(symbol.data_type)));
-            this.types.extend(object.spans.iter().map(|span| object.bytes(span.data_type)).filter(|bytes| !bytes.is_empty()));
+            this.types
+                .extend(object.spans.iter().map(|span| object.bytes(span.data_type)).filter(|bytes| !bytes.is_empty()));
         }
         this
     }
@@ -84,7 +99,10 @@ impl<'a> Writer<'a> {
         let linker = self.linker;
         let (files, libraries, modules) = (self.files.len(), linker.libraries.len(), linker.order.len());
         writeln!(out, "version\tmajor=2,minor=0")?;
-        write!(out, "info\tcsym={source_symbol},file={files},lib={libraries},line={line},mod={modules},scope={scope},")?;
+        write!(
+            out,
+            "info\tcsym={source_symbol},file={files},lib={libraries},line={line},mod={modules},scope={scope},"
+        )?;
         writeln!(out, "seg={},span={span},sym={symbol},type={}", linker.segments.len(), self.types.len())?;
         self.each_module(out, Self::source_symbols)?;
         for (id, (&(name, size, modified), modules)) in self.files.iter().enumerate() {
@@ -98,9 +116,22 @@ impl<'a> Writer<'a> {
         self.each_module(out, Self::lines)?;
         self.each_module(out, Self::module)?;
         for (id, (segment, details)) in program.segments().zip(linker.segments.values()).enumerate() {
-            write!(out, "seg\tid={id},name={},start=0x{:06X},size=0x{:04X},", quoted(segment.name.as_bytes()), segment.address, segment.size)?;
-            write!(out, "addrsize={},type={}", details.address_size.name(), if segment.writable { "rw" } else { "ro" })?;
-            segment.stored.map_or(Ok(()), |(file, offset)| write!(out, ",oname={},ooffs={offset}", quoted(file.as_bytes())))?;
+            write!(
+                out,
+                "seg\tid={id},name={},start=0x{:06X},size=0x{:04X},",
+                quoted(segment.name.as_bytes()),
+                segment.address,
+                segment.size
+            )?;
+            write!(
+                out,
+                "addrsize={},type={}",
+                details.address_size.name(),
+                if segment.writable { "rw" } else { "ro" }
+            )?;
+            segment
+                .stored
+                .map_or(Ok(()), |(file, offset)| write!(out, ",oname={},ooffs={offset}", quoted(file.as_bytes())))?;
             out.push('\n');
         }
         self.each_module(out, Self::spans)?;
@@ -128,7 +159,8 @@ impl<'a> Writer<'a> {
 
     fn source_symbols(&self, out: &mut String, Current { object, bases, .. }: Current) -> fmt::Result {
         for (symbol, id) in object.source_symbols.iter().zip(bases.source_symbol..) {
-            let (name, data_type) = (quoted(object.bytes(symbol.name)), self.types.get_index_of(object.bytes(symbol.data_type)));
+            let (name, data_type) =
+                (quoted(object.bytes(symbol.name)), self.types.get_index_of(object.bytes(symbol.data_type)));
             write!(out, "csym\tid={id},name={name},scope={}", bases.scope + symbol.scope)?;
             field(out, "type", data_type.map(|index| index as u32))?;
             write!(out, ",sc={}", ["auto", "reg", "static", "ext"][symbol.storage as usize])?;
@@ -156,7 +188,13 @@ impl<'a> Writer<'a> {
     fn spans(&self, out: &mut String, Current { module, object, bases, .. }: Current) -> fmt::Result {
         for (span, id) in object.spans.iter().zip(bases.span..) {
             let placement = module.placements[span.section as usize];
-            write!(out, "span\tid={id},seg={},start={},size={}", placement.segment, placement.offset.wrapping_add(span.start), span.size)?;
+            write!(
+                out,
+                "span\tid={id},seg={},start={},size={}",
+                placement.segment,
+                placement.offset.wrapping_add(span.start),
+                span.size
+            )?;
             let data_type = Some(object.bytes(span.data_type)).filter(|bytes| !bytes.is_empty());
             field(out, "type", data_type.and_then(|bytes| self.types.get_index_of(bytes)).map(|index| index as u32))?;
             out.push('\n');
@@ -179,8 +217,15 @@ impl<'a> Writer<'a> {
 
     fn symbols(&self, out: &mut String, Current { index, module, object, bases, .. }: Current) -> fmt::Result {
         let linker = self.linker;
-        for (&DebugSymbol { definition, owner, is_cheap_local, import, .. }, id) in object.symbols.iter().zip(bases.symbol..) {
-            write!(out, "sym\tid={id},name={},addrsize={}", quoted(object.bytes(definition.name)), definition.address_size.name())?;
+        for (&DebugSymbol { definition, owner, is_cheap_local, import, .. }, id) in
+            object.symbols.iter().zip(bases.symbol..)
+        {
+            write!(
+                out,
+                "sym\tid={id},name={},addrsize={}",
+                quoted(object.bytes(definition.name)),
+                definition.address_size.name()
+            )?;
             field(out, "size", definition.size.and_then(nonzero))?;
             let (key, base) = if is_cheap_local { ("parent", bases.symbol) } else { ("scope", bases.scope) };
             field(out, key, [base.wrapping_add(owner)])?;
@@ -190,7 +235,11 @@ impl<'a> Writer<'a> {
             if let Some(import) = import {
                 out.push_str(",type=imp");
                 let export = linker.symbols[module.imports[import as usize]].definition;
-                field(out, "exp", export.and_then(|export| Some(self.bases[export.module].symbol + export.debug_symbol?)))?;
+                field(
+                    out,
+                    "exp",
+                    export.and_then(|export| Some(self.bases[export.module].symbol + export.debug_symbol?)),
+                )?;
             } else {
                 write!(out, ",val=0x{:X}", linker.value(index, definition.value, 0).unwrap_or(0))?;
                 field(out, "seg", linker.segment_of(index, definition.value).map(|segment| segment as u32))?;

@@ -22,7 +22,9 @@ impl Linker {
             Expr::Section(section) => {
                 let placement = self.modules[module].placements[section as usize];
                 match &self.segments[placement.segment] {
-                    segment if segment.home.is_none() && !self.is_laid_out => Err("it needs an address that is not yet known".into()),
+                    segment if segment.home.is_none() && !self.is_laid_out => {
+                        Err("it needs an address that is not yet known".into())
+                    }
                     segment => Ok(segment.address() + i64::from(placement.offset)),
                 }
             }
@@ -62,7 +64,8 @@ impl Linker {
     fn bank(&self, module: usize, label: ExprId, depth: u32) -> Evaluated {
         let segment = self.segment_of(module, Value::Expr(label)).ok_or("the argument of `.bank` is not a label")?;
         let (area, _) = self.segments[segment].home.ok_or("the argument of `.bank` is in no memory area")?;
-        let missing = || format!("`.bank` needs a `bank` attribute on the memory area {}", self.config.areas.keys()[area]);
+        let missing =
+            || format!("`.bank` needs a `bank` attribute on the memory area {}", self.config.areas.keys()[area]);
         self.evaluate(OWN, self.config.areas[area].bank.ok_or_else(missing)?, depth)
     }
 
@@ -74,12 +77,24 @@ impl Linker {
             let Value::Expr(expr) = value else { continue };
             match self.modules[module].object.exprs[expr] {
                 Expr::Literal(_) => {}
-                Expr::Section(section) if found.is_none() => found = Some(self.modules[module].placements[section as usize].segment),
+                Expr::Section(section) if found.is_none() => {
+                    found = Some(self.modules[module].placements[section as usize].segment)
+                }
                 Expr::Import(import) => {
                     let definition = self.symbols[self.modules[module].imports[import as usize]].definition?;
+                    // A label that is a plain number, such as `__DATA_LOAD__`, is an address in no segment.
+                    let is_number = |expr| matches!(self.modules[OWN].object.exprs[expr], Expr::Literal(_));
+                    if definition.module == OWN
+                        && definition.is_label
+                        && matches!(definition.value, Value::Expr(expr) if is_number(expr))
+                    {
+                        return None;
+                    }
                     pending.push((definition.module, definition.value));
                 }
-                Expr::Binary(Binary::Add | Binary::Subtract, left, right) => pending.extend([left, right].map(|part| (module, Value::Expr(part)))),
+                Expr::Binary(Binary::Add | Binary::Subtract, left, right) => {
+                    pending.extend([left, right].map(|part| (module, Value::Expr(part))))
+                }
                 _ => return None,
             }
         }

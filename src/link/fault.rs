@@ -16,9 +16,18 @@ pub struct Failure {
 #[derive(Debug)]
 pub enum Fault {
     /// The segments of a memory area need `used` bytes. Its parts come largest first.
-    Overflow { area: String, size: u64, used: u64, parts: Vec<Part>, place: Place },
+    Overflow {
+        area: String,
+        size: u64,
+        used: u64,
+        parts: Vec<Part>,
+        place: Place,
+    },
     /// The config has no place for a segment that holds something.
-    MissingSegment { segment: String, parts: Vec<Part> },
+    MissingSegment {
+        segment: String,
+        parts: Vec<Part>,
+    },
     Other(Box<Message>),
 }
 
@@ -33,12 +42,18 @@ pub struct Part {
 impl Fault {
     pub fn message(&self) -> Message {
         let with_parts = |message, parts: &[Part]| {
-            let lines = parts.iter().take(PARTS_SHOWN).map(|part| format!("{} has {} bytes in {}", part.module, part.size, part.segment));
+            let lines = parts
+                .iter()
+                .take(PARTS_SHOWN)
+                .map(|part| format!("{} has {} bytes in {}", part.module, part.size, part.segment));
             lines.fold(message, Message::note)
         };
         match self {
             Self::Overflow { area, size, used, parts, place } => {
-                let text = format!("the memory area {area} overflows by {} bytes: it has {size}, and needs {used}", used - size);
+                let text = format!(
+                    "the memory area {area} overflows by {} bytes: it has {size}, and needs {used}",
+                    used - size
+                );
                 with_parts(Message::error(text).at([place.clone()]), parts)
             }
             Self::MissingSegment { segment, parts } => {

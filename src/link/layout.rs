@@ -51,15 +51,22 @@ impl Linker {
     fn check_rules(&mut self) {
         for (name, rule) in &self.config.rules {
             let text = match self.segments.get(name) {
-                None if !rule.optional => format!("no module has the segment {name}; `optional = yes` would allow that"),
-                Some(segment) if rule.kind == Kind::Uninitialised && segment.sections.iter().any(|&section| self.has_data(section)) => {
+                None if !rule.optional => {
+                    format!("no module has the segment {name}; `optional = yes` would allow that")
+                }
+                Some(segment)
+                    if rule.kind == Kind::Uninitialised
+                        && segment.sections.iter().any(|&section| self.has_data(section)) =>
+                {
                     format!("the segment {name} is uninitialised memory, so the data in it is lost")
                 }
                 _ => continue,
             };
             self.warnings.push(Message::warning(text).at([self.config_place(rule.line)]));
         }
-        for (name, segment) in self.segments.iter().filter(|&(name, segment)| segment.size > 0 && !self.config.rules.contains_key(name)) {
+        for (name, segment) in
+            self.segments.iter().filter(|&(name, segment)| segment.size > 0 && !self.config.rules.contains_key(name))
+        {
             self.faults.push(Fault::MissingSegment { segment: name.clone(), parts: self.parts([(name, segment)]) });
         }
     }
@@ -75,10 +82,12 @@ impl Linker {
     /// Returns the bytes that the area adds to its file.
     fn lay_out_area(&mut self, index: usize, tenants: &[Tenant], file_offset: i64) -> Result<i64> {
         let (name, area) = (self.config.areas.keys()[index].clone(), &self.config.areas[index]);
-        let (start_expr, size_expr, fill, place) = (area.start_expr, area.size_expr, area.fill, self.config_place(area.line));
+        let (start_expr, size_expr, fill, place) =
+            (area.start_expr, area.size_expr, area.fill, self.config_place(area.line));
         let defining_line = area.define.then_some(area.line);
         let bound = |this: &Self, what, expr| {
-            let error = |cause| Message::error(format!("the {what} of {name} is not known: {cause}")).at([place.clone()]);
+            let error =
+                |cause| Message::error(format!("the {what} of {name} is not known: {cause}")).at([place.clone()]);
             this.evaluate(OWN, expr, 0).map(|value| i64::from(value as u32)).map_err(error)
         };
         let start = bound(self, "start", start_expr)?;
@@ -93,7 +102,10 @@ impl Linker {
             if after_overwrite && rule.kind != Kind::Overwrite {
                 self.segment_fault(tenant, "must come before the `overwrite` segments of its area".into());
             } else if address < lowest && highest <= start + size {
-                self.segment_fault(tenant, format!("starts at ${address:04X}, but {name} is free only from ${lowest:04X}"));
+                self.segment_fault(
+                    tenant,
+                    format!("starts at ${address:04X}, but {name} is free only from ${lowest:04X}"),
+                );
             }
             let (address, segment_size) = (address.max(lowest), i64::from(self.segments[segment].size));
             self.settle(tenant, index, address)?;
@@ -108,7 +120,13 @@ impl Linker {
         (area.start, area.size, area.used) = (start, size, highest - start);
         if highest > start + size {
             let parts = self.parts(tenants.iter().filter_map(|tenant| self.segments.get_index(tenant.segment)));
-            self.faults.push(Fault::Overflow { area: name.clone(), size: size as u64, used: (highest - start) as u64, parts, place });
+            self.faults.push(Fault::Overflow {
+                area: name.clone(),
+                size: size as u64,
+                used: (highest - start) as u64,
+                parts,
+                place,
+            });
         } else if fill {
             file_size += start + size - next;
         }
@@ -126,8 +144,10 @@ impl Linker {
             let (size, alignment) = (segment.size, segment.alignment);
             let promised = if let Position::Aligned(promised) = rule.position { promised } else { address };
             if promised % i64::from(alignment) != 0 {
-                let warning = Message::warning(format!("the segment {name} uses `.align`, but its own start is not aligned"));
-                self.warnings.push(warning.at([self.config_place(rule.line)]).hint(format!("give it `align = {alignment}`")));
+                let warning =
+                    Message::warning(format!("the segment {name} uses `.align`, but its own start is not aligned"));
+                self.warnings
+                    .push(warning.at([self.config_place(rule.line)]).hint(format!("give it `align = {alignment}`")));
             }
             self.define_for(defining_line, &name, "RUN", address)?;
             self.define_for(defining_line, &name, "SIZE", size.into())?;

@@ -29,7 +29,8 @@ impl Program {
         let exports = linker.exports_by_name().into_iter().map(|export| (export.name.into(), export.value));
         let mut seen = FxHashSet::default();
         let labels = linker.debug_labels().filter_map(|(module, DebugSymbol { definition, .. })| {
-            let (name, value) = (linker.modules[module].object.text(definition.name), linker.value(module, definition.value, 0).ok()?);
+            let (name, value) =
+                (linker.modules[module].object.text(definition.name), linker.value(module, definition.value, 0).ok()?);
             seen.insert((name.clone(), value, linker.segment_of(module, definition.value))).then_some((name, value))
         });
         text(|out| exports.chain(labels).try_for_each(|(name, value)| writeln!(out, "al {value:06X} .{name}")))
@@ -49,7 +50,10 @@ fn heading(out: &mut String, title: &str) -> fmt::Result {
 
 impl Linker {
     pub fn debug_labels(&self) -> impl Iterator<Item = (usize, &DebugSymbol)> {
-        let symbols = self.order.iter().flat_map(|&module| self.modules[module].object.symbols.iter().map(move |symbol| (module, symbol)));
+        let symbols = self
+            .order
+            .iter()
+            .flat_map(|&module| self.modules[module].object.symbols.iter().map(move |symbol| (module, symbol)));
         symbols.filter(|(_, symbol)| symbol.definition.is_label && symbol.import.is_none())
     }
 
@@ -68,7 +72,8 @@ impl Linker {
             self.order.iter().try_for_each(|&module| self.write_module(out, &self.modules[module], verbose))?;
             heading(out, "Segment list")?;
             writeln!(out, "Name                   Start     End    Size  Align\n{:-<52}", "")?;
-            let mut segments: Vec<_> = self.segments.iter().filter(|(_, segment)| verbose || segment.size > 0).collect();
+            let mut segments: Vec<_> =
+                self.segments.iter().filter(|(_, segment)| verbose || segment.size > 0).collect();
             segments.sort_by_key(|&(name, segment)| (segment.address(), name));
             segments.into_iter().try_for_each(|(name, segment)| {
                 let (start, size, alignment) = (segment.address(), segment.size, segment.alignment);
@@ -83,9 +88,15 @@ impl Linker {
             Some(library) => writeln!(out, "{}({}):", self.libraries[library], module.name)?,
             None => writeln!(out, "{}:", module.name)?,
         }
-        for (section, placement) in module.object.sections.iter().zip(&module.placements).filter(|(section, _)| verbose || section.size > 0) {
+        for (section, placement) in
+            module.object.sections.iter().zip(&module.placements).filter(|(section, _)| verbose || section.size > 0)
+        {
             let (name, offset, padding) = (module.object.text(section.name), placement.offset, placement.padding);
-            writeln!(out, "    {name:17} Offs={offset:06X}  Size={:06X}  Align={:05X}  Fill={padding:04X}", section.size, section.alignment)?;
+            writeln!(
+                out,
+                "    {name:17} Offs={offset:06X}  Size={:06X}  Align={:05X}  Fill={padding:04X}",
+                section.size, section.alignment
+            )?;
         }
         Ok(())
     }
@@ -94,13 +105,23 @@ impl Linker {
         let in_table = |export: &Export| export.definition.priorities != [0; 7];
         let is_used = |export: &Export| !export.symbol.importers.is_empty();
         let exports = self.exports_by_name();
-        let mut listed: Vec<_> = exports.iter().filter(|export| verbose || is_used(export) || in_table(export)).collect();
+        let mut listed: Vec<_> =
+            exports.iter().filter(|export| verbose || is_used(export) || in_table(export)).collect();
         for title in ["Exports list by name", "Exports list by value"] {
             heading(out, title)?;
             for (index, export) in listed.iter().enumerate() {
                 let (used, table) = (if is_used(export) { 'R' } else { ' ' }, if in_table(export) { 'I' } else { ' ' });
-                let (kind, size) = (if export.definition.is_label { 'L' } else { 'E' }, ['Z', 'A', 'F', 'L'][export.definition.address_size as usize - 1]);
-                write!(out, "{:25} {:06X} {used}{kind}{size}{table}   {}", export.name, export.value, ["", "\n"][index % 2])?;
+                let (kind, size) = (
+                    if export.definition.is_label { 'L' } else { 'E' },
+                    ['Z', 'A', 'F', 'L'][export.definition.address_size as usize - 1],
+                );
+                write!(
+                    out,
+                    "{:25} {:06X} {used}{kind}{size}{table}   {}",
+                    export.name,
+                    export.value,
+                    ["", "\n"][index % 2]
+                )?;
             }
             out.push('\n');
             listed.sort_by_key(|export| export.value);
@@ -112,7 +133,10 @@ impl Linker {
                 let Module { name, object, .. } = &self.modules[module];
                 let mentions = object.imports[import].mentions;
                 let mut lines = object.list(mentions.definition).iter().chain(object.list(mentions.references));
-                match lines.find(|&&line| object.lines[line as usize].kind == LineKind::Assembly).map(|&line| object.place(line)) {
+                match lines
+                    .find(|&&line| object.lines[line as usize].kind == LineKind::Assembly)
+                    .map(|&line| object.place(line))
+                {
                     Some(place) => writeln!(out, "    {name:25} {}({})", place.file, place.line)?,
                     None => writeln!(out, "    {name:25}")?,
                 }

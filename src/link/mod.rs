@@ -28,7 +28,10 @@ pub struct ConfigFile<'a> {
 }
 
 pub enum Input {
-    Object { name: String, object: Box<Object> },
+    Object {
+        name: String,
+        object: Box<Object>,
+    },
     /// Libraries that are searched together, until none has a member that is needed.
     Libraries(Vec<LibraryFile>),
 }
@@ -58,7 +61,9 @@ pub struct OutputFile {
 pub fn link(config: ConfigFile, inputs: Vec<Input>, options: &Options) -> std::result::Result<Program, Failure> {
     let mut linker = Linker { options: options.clone(), ..Linker::default() };
     match linker.run(config, inputs) {
-        Ok(files) if linker.faults.is_empty() => Ok(Program { files, warnings: std::mem::take(&mut linker.warnings), linker }),
+        Ok(files) if linker.faults.is_empty() => {
+            Ok(Program { files, warnings: std::mem::take(&mut linker.warnings), linker })
+        }
         outcome => {
             linker.faults.extend(outcome.err().map(Fault::Other));
             let map = linker.is_laid_out.then(|| linker.layout_map(false));

@@ -82,7 +82,13 @@ impl Linker {
     fn config_line(&mut self, number: Option<u32>) -> List {
         let own = &mut self.modules[OWN].object;
         let first = own.lines.len() as u32;
-        own.lines.extend(number.map(|number| Line { file: 0, number, kind: LineKind::Assembly, depth: 0, spans: List::default() }));
+        own.lines.extend(number.map(|number| Line {
+            file: 0,
+            number,
+            kind: LineKind::Assembly,
+            depth: 0,
+            spans: List::default(),
+        }));
         own.add_list(first..own.lines.len() as u32)
     }
 
@@ -97,7 +103,16 @@ impl Linker {
 
     pub fn own_definition(&mut self, expr: ExprId, line: Option<u32>) -> Definition {
         let (value, address_size, lines) = (Value::Expr(expr), AddressSize::Absolute, self.config_line(line));
-        Definition { module: OWN, value, address_size, is_label: false, lines, size: None, priorities: [0; 7], debug_symbol: None }
+        Definition {
+            module: OWN,
+            value,
+            address_size,
+            is_label: false,
+            lines,
+            size: None,
+            priorities: [0; 7],
+            debug_symbol: None,
+        }
     }
 
     pub fn define_number(&mut self, name: &str, value: i64, is_label: bool, line: Option<u32>) -> Result {
@@ -115,9 +130,12 @@ impl Linker {
         if self.options.allow_multiple_definitions {
             return Ok(());
         }
-        let [first, second] = [first, definition].map(|Definition { module, lines, .. }| (&self.modules[module], lines));
+        let [first, second] =
+            [first, definition].map(|Definition { module, lines, .. }| (&self.modules[module], lines));
         let error = Message::error(format!("`{name}` is exported by both {} and {}", first.0.name, second.0.name));
-        Err(error.at([second, first].into_iter().flat_map(|(module, lines)| module.object.trace(lines).into_iter().next())).into())
+        Err(error
+            .at([second, first].into_iter().flat_map(|(module, lines)| module.object.trace(lines).into_iter().next()))
+            .into())
     }
 
     pub fn define_weak_symbols(&mut self) {
@@ -147,7 +165,8 @@ impl Linker {
             let tables = self.config.tables.iter().zip(priorities).filter(|&(_, priority)| priority != 0);
             for name in tables.filter_map(|(table, _)| table.as_ref()?.import.as_ref()) {
                 let mentions = Mentions { references: definition.mentions.definition, ..Mentions::default() };
-                let import = Import { name: object.add_text(name.as_bytes()), address_size: AddressSize::Absolute, mentions };
+                let import =
+                    Import { name: object.add_text(name.as_bytes()), address_size: AddressSize::Absolute, mentions };
                 object.imports.push(import);
             }
         }
@@ -156,7 +175,10 @@ impl Linker {
             let Export { definition, priorities } = self.modules[module].object.exports[index];
             let object::Definition { name, address_size, value, is_label, size, mentions } = definition;
             let (name, lines) = (self.modules[module].object.text(name).into_owned(), mentions.definition);
-            self.define(&name, Definition { module, value, address_size, is_label, lines, size, priorities, debug_symbol })?;
+            self.define(
+                &name,
+                Definition { module, value, address_size, is_label, lines, size, priorities, debug_symbol },
+            )?;
         }
         self.bind_imports(module);
         Ok(module)
@@ -179,14 +201,28 @@ impl Linker {
             let (name, address_size) = (object.text(section.name), section.address_size);
             let entry = self.segments.entry(name.to_string());
             let id = entry.index();
-            let segment = entry.or_insert(Segment { address_size, alignment: 1, size: 0, sections: Vec::new(), home: None, file_offset: None });
-            let error = |fault: String| Err(Message::error(format!("in {module_name}, the segment {name} {fault}")).into());
+            let segment = entry.or_insert(Segment {
+                address_size,
+                alignment: 1,
+                size: 0,
+                sections: Vec::new(),
+                home: None,
+                file_offset: None,
+            });
+            let error =
+                |fault: String| Err(Message::error(format!("in {module_name}, the segment {name} {fault}")).into());
             let offset = segment.size.next_multiple_of(section.alignment);
             let Some(alignment) = combined_alignment(segment.alignment, section.alignment) else {
-                return error(format!("needs an alignment that combines with the other modules' to over {MAX_ALIGNMENT}"));
+                return error(format!(
+                    "needs an alignment that combines with the other modules' to over {MAX_ALIGNMENT}"
+                ));
             };
             if segment.address_size != address_size {
-                return error(format!("is {}, but an earlier module has it as {}", address_size.name(), segment.address_size.name()));
+                return error(format!(
+                    "is {}, but an earlier module has it as {}",
+                    address_size.name(),
+                    segment.address_size.name()
+                ));
             } else if offset + section.size > MAX_SIZE {
                 return error(format!("grows past {} MiB", MAX_SIZE >> 20));
             }
@@ -232,14 +268,23 @@ impl Linker {
         for (index, table) in self.config.tables.clone().into_iter().enumerate() {
             let Some(table) = table.filter(|table| self.is_wanted(&table.label)) else { continue };
             let priority = |symbol: &Symbol| symbol.definition.map_or(0, |definition| definition.priorities[index]);
-            let mut entries: Vec<_> = self.symbols.iter().map(|(name, symbol)| (priority(symbol), name)).filter(|entry| entry.0 != 0).collect();
+            let mut entries: Vec<_> = self
+                .symbols
+                .iter()
+                .map(|(name, symbol)| (priority(symbol), name))
+                .filter(|entry| entry.0 != 0)
+                .collect();
             entries.sort_by(|a, b| if table.decreasing { b.cmp(a) } else { a.cmp(b) });
             let (count, Module { object, imports, .. }) = (entries.len(), &mut self.modules[OWN]);
             let mut section = Section::new(object.add_text(table.segment.as_bytes()), AddressSize::Absolute);
             for (_, name) in entries {
                 // The table is not counted among the symbol's importers.
                 let expr = object.exprs.push(Expr::Import(imports.len() as u32));
-                object.imports.push(Import { name: Text::default(), address_size: AddressSize::Absolute, mentions: Mentions::default() });
+                object.imports.push(Import {
+                    name: Text::default(),
+                    address_size: AddressSize::Absolute,
+                    mentions: Mentions::default(),
+                });
                 imports.extend(self.symbols.get_index_of(name));
                 section.push_patch(Patch { field: Field::unsigned(2), expr, lines: List::default() });
             }
@@ -259,7 +304,9 @@ impl Linker {
             let Module { name, object, .. } = &self.modules[module];
             Part { module: name.clone(), segment: segment.clone(), size: object.sections[section].size }
         };
-        let parts = segments.into_iter().flat_map(|(name, segment)| segment.sections.iter().map(move |section| part(name, section)));
+        let parts = segments
+            .into_iter()
+            .flat_map(|(name, segment)| segment.sections.iter().map(move |section| part(name, section)));
         let mut parts: Vec<_> = parts.filter(|part| part.size > 0).collect();
         parts.sort_by_key(|part| std::cmp::Reverse(part.size));
         parts
@@ -268,14 +315,23 @@ impl Linker {
     pub fn check_imports(&mut self) {
         let mut unresolved = 0;
         for (name, symbol) in &self.symbols {
-            let imports = symbol.importers.iter().map(|&(module, import)| (&self.modules[module], &self.modules[module].object.imports[import]));
-            let uses = |(module, import): (&Module, &Import)| module.object.list(import.mentions.references).first().map(|&line| module.object.place(line));
+            let imports = symbol
+                .importers
+                .iter()
+                .map(|&(module, import)| (&self.modules[module], &self.modules[module].object.imports[import]));
+            let uses = |(module, import): (&Module, &Import)| {
+                module.object.list(import.mentions.references).first().map(|&line| module.object.place(line))
+            };
             let Some(definition) = symbol.definition else {
                 unresolved += 1;
-                let defined = self.symbols.iter().filter(|(_, symbol)| symbol.definition.is_some()).map(|(name, _)| name);
+                let defined =
+                    self.symbols.iter().filter(|(_, symbol)| symbol.definition.is_some()).map(|(name, _)| name);
                 let hint = (unresolved <= 20).then(|| did_you_mean(name, defined)).flatten();
-                let hint = hint.unwrap_or("`.export` it where it is defined, and link that module; libraries go after the objects".into());
-                let error = Message::error(format!("`{name}` is imported, but no module exports it")).at(imports.filter_map(uses).take(4));
+                let hint = hint.unwrap_or(
+                    "`.export` it where it is defined, and link that module; libraries go after the objects".into(),
+                );
+                let error = Message::error(format!("`{name}` is imported, but no module exports it"))
+                    .at(imports.filter_map(uses).take(4));
                 self.faults.push(Fault::Other(error.hint(hint).into()));
                 continue;
             };

@@ -23,12 +23,15 @@ impl Linker {
     /// `room` is how many more bytes all the files together may take.
     fn write_area(&mut self, index: usize, tenants: &[Tenant], file: &mut Vec<u8>, room: &mut i64) -> Result {
         let area = &self.config.areas[index];
-        let (start, size, fill, area_fill, area_offset) = (area.start, area.size, area.fill, area.fill_value, file.len());
+        let (start, size, fill, area_fill, area_offset) =
+            (area.start, area.size, area.fill, area.fill_value, file.len());
         let place = self.config_place(area.line);
         let mut pad = |file: &mut Vec<u8>, count: i64, value: u8| -> Result {
             *room -= count.max(0);
             if *room < 0 {
-                return Err(Message::error(format!("the output would pass {} MiB", MAX_SIZE >> 20)).at([place.clone()]).into());
+                return Err(Message::error(format!("the output would pass {} MiB", MAX_SIZE >> 20))
+                    .at([place.clone()])
+                    .into());
             }
             file.resize(file.len() + count.max(0) as usize, value);
             Ok(())
@@ -72,7 +75,9 @@ impl Linker {
                     Fragment::Patch(patch) => {
                         let len = usize::from(patch.field.bytes);
                         match self.evaluate(module, patch.expr, 0) {
-                            Ok(value) if patch.field.holds(value) => out[at..][..len].copy_from_slice(&value.to_le_bytes()[..len]),
+                            Ok(value) if patch.field.holds(value) => {
+                                out[at..][..len].copy_from_slice(&value.to_le_bytes()[..len])
+                            }
                             _ if self.faults.len() >= MAX_RANGE_ERRORS => return,
                             outcome => {
                                 let unknown = |cause| Message::error(format!("this value is not known: {cause}"));

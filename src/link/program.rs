@@ -45,7 +45,12 @@ pub struct SymbolValue {
 impl Program {
     pub fn areas(&self) -> impl Iterator<Item = AreaUse<'_>> {
         let areas = self.linker.config.areas.iter();
-        areas.map(|(name, area)| AreaUse { name, start: area.start as u32, size: area.size as u32, used: area.used as u32 })
+        areas.map(|(name, area)| AreaUse {
+            name,
+            start: area.start as u32,
+            size: area.size as u32,
+            used: area.used as u32,
+        })
     }
 
     pub fn segments(&self) -> impl Iterator<Item = PlacedSegment<'_>> {
@@ -81,7 +86,9 @@ impl Program {
             Some(SymbolValue { name: name.into(), value, size, segment, exported })
         };
         let exports = linker.symbols.iter().filter_map(|(name, export)| {
-            export.definition.and_then(|definition| symbol(name, definition.module, definition.value, definition.size, true))
+            export
+                .definition
+                .and_then(|definition| symbol(name, definition.module, definition.value, definition.size, true))
         });
         let labels = linker.debug_labels().filter(|(_, label)| label.export.is_none()).filter_map(|(module, label)| {
             let name = linker.modules[module].object.text(label.definition.name);

@@ -121,7 +121,11 @@ fn sum(input: &str, depth: u32) -> Parsed<'_, Vec<Item<'_>>> {
 }
 
 /// Operands joined by operators of one precedence.
-fn chain<'a>(input: &'a str, signs: &str, operand: impl Fn(&'a str) -> Parsed<'a, Vec<Item<'a>>>) -> Parsed<'a, Vec<Item<'a>>> {
+fn chain<'a>(
+    input: &'a str,
+    signs: &str,
+    operand: impl Fn(&'a str) -> Parsed<'a, Vec<Item<'a>>>,
+) -> Parsed<'a, Vec<Item<'a>>> {
     let (input, mut first) = operand(input)?;
     let link = (terminated(one_of(signs), blank), required("a value", &operand));
     let append = |mut items: Vec<_>, (sign, right): (char, Vec<_>)| {

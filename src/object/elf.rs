@@ -86,8 +86,12 @@ pub fn write(sections: &[Section], symbols: &[Symbol], entry: u32) -> Result<Vec
     }
 
     let string_section = headers.len() + 1;
-    let table = |sh_name, sh_type, offset: usize, size: usize| {
-        SectionHeader { sh_name, sh_type, sh_offset: offset as u64, sh_size: size as u64, ..SectionHeader::default() }
+    let table = |sh_name, sh_type, offset: usize, size: usize| SectionHeader {
+        sh_name,
+        sh_type,
+        sh_offset: offset as u64,
+        sh_size: size as u64,
+        ..SectionHeader::default()
     };
     headers.push(SectionHeader {
         sh_link: string_section as u32,

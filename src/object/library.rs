@@ -43,7 +43,8 @@ impl<'a> Library<'a> {
         for member in &self.members {
             push_counted(&mut index, member.name.as_bytes());
             index.extend([0; 2]);
-            index.extend([member.modified, file.len() as u32, member.bytes.len() as u32].map(u32::to_le_bytes).concat());
+            index
+                .extend([member.modified, file.len() as u32, member.bytes.len() as u32].map(u32::to_le_bytes).concat());
             file.extend_from_slice(member.bytes);
         }
         let index_offset = file.len() as u32;

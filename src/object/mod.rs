@@ -91,7 +91,8 @@ impl Object {
     /// A statement's places: its own line, then the macro calls that led to it.
     pub fn trace(&self, lines: List) -> Vec<Place> {
         let kind = |line: u32| self.lines[line as usize].kind;
-        let (external, mut inner): (Vec<u32>, _) = self.list(lines).iter().partition(|&&id| kind(id) == LineKind::External);
+        let (external, mut inner): (Vec<u32>, _) =
+            self.list(lines).iter().partition(|&&id| kind(id) == LineKind::External);
         inner.retain(|&line| kind(line) != LineKind::MacroArgument);
         let calls = inner.iter().rev().map(|&line| self.place(line));
         let mut trace = Self::call_chain(calls);

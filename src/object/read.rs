@@ -207,7 +207,12 @@ impl<'a> Reader<'a> {
     /// All of a definition but its mentions, which come later in the file.
     fn definition(&mut self, flags: u32, address_size: AddressSize) -> Result<Definition> {
         let name = self.text()?;
-        let value = if flags & code::IS_EXPR != 0 { Value::Expr(self.expr(0)?) } else { Value::Constant(self.input.u32()?) };
+        let value = match (flags & code::IS_EXPR, self.input.0) {
+            (0, _) => Value::Constant(self.input.u32()?),
+            // The debug symbol of an import has no value of its own.
+            (_, [code::NULL, ..]) if flags & code::IS_IMPORT != 0 => Value::Constant(self.input.byte()?.into()),
+            _ => Value::Expr(self.expr(0)?),
+        };
         let (size, is_label) = (self.number_if(flags & code::HAS_SIZE)?, flags & code::IS_LABEL != 0);
         Ok(Definition { name, address_size, value, is_label, size, mentions: Mentions::default() })
     }
@@ -216,7 +221,8 @@ impl<'a> Reader<'a> {
         let (flags, address_size) = (self.input.number()?, self.address_size()?);
         let mut priorities = Priorities::default();
         for entry in self.input.take((flags & code::TABLE_COUNT) as usize)? {
-            *priorities.get_mut(usize::from(entry >> 5)).ok_or(FormatError::Invalid("a constructor"))? = (entry & 31) + 1;
+            *priorities.get_mut(usize::from(entry >> 5)).ok_or(FormatError::Invalid("a constructor"))? =
+                (entry & 31) + 1;
         }
         let definition = self.definition(flags, address_size)?;
         Ok(Export { definition: Definition { mentions: self.mentions()?, ..definition }, priorities })
@@ -242,7 +248,8 @@ impl<'a> Reader<'a> {
     }
 
     fn section(&mut self) -> Result<Section> {
-        let (_length, name, _flags, size) = (self.input.u32()?, self.text()?, self.input.number()?, self.input.number()?);
+        let (_length, name, _flags, size) =
+            (self.input.u32()?, self.text()?, self.input.number()?, self.input.number()?);
         let mut section = Section { alignment: self.input.number()?, ..Section::new(name, self.address_size()?) };
         let invalid = FormatError::Invalid("a segment");
         if size > MAX_SIZE || !(1..=MAX_ALIGNMENT).contains(&section.alignment) {

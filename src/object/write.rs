@@ -24,7 +24,9 @@ impl Object {
             (0..count).for_each(|index| push_counted(&mut w.out, self.bytes(Text(index))));
         });
         writer.table(Table::Assertions, |w| w.each(&self.assertions, Writer::assertion));
-        writer.table(Table::Spans, |w| w.each(&self.spans, |w, s| w.numbers([s.section, s.start, s.size, s.data_type.0])));
+        writer.table(Table::Spans, |w| {
+            w.each(&self.spans, |w, s| w.numbers([s.section, s.start, s.size, s.data_type.0]))
+        });
         writer.out
     }
 }
