@@ -1,14 +1,35 @@
 //! From IR to ca65 text.
 
+mod choose;
+mod emit;
+mod frames;
+mod m6502;
+mod memory;
+mod names;
+mod stack;
+mod symbols;
+
 use crate::diag::{Diagnostic, Sources};
 use crate::ir::Program;
 pub use crate::opt::Level;
+use crate::opt::calls::CallGraph;
+use crate::opt::weights::function_size;
+use crate::opt::{self, Wallet};
 
-#[derive(Clone, Copy, Debug)]
+/// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
+const FIRST_PRICE: f32 = 2.0;
+const PRICE_STEP: f32 = 8.0;
+const LARGEST_USERS: usize = 5;
+
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub level: Level,
     /// Whether spare ROM may be spent on tables.
     pub tables: bool,
+    /// Whether the linker's config has the segments `PAGES` and `RAMPAGES`, each starting on a page boundary.
+    pub pages: bool,
+    /// The symbol of the zero-page bytes in which the fixed convention passes what A, X and Y cannot hold.
+    pub arguments: String,
     /// What the runtime and the user's assembly leave free, in bytes.
     pub free: Budget,
 }
@@ -24,8 +45,7 @@ pub struct Budget {
 /// The Pascal part of a program.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
-    /// Declares every external symbol with `.global` or `.globalzp`. Uses the segments `ZEROPAGE`, `BSS`, `CODE`
-    /// and `RODATA`, and `PAGES` and `RAMPAGES` for ROM and RAM that must start on a page boundary.
+    /// Declares every external symbol with `.global` or `.globalzp`.
     pub text: String,
     pub rom: Vec<Use>,
     pub ram: Vec<Use>,
@@ -42,12 +62,75 @@ pub struct Use {
     pub bytes: u32,
 }
 
-/// The program as the code generator receives it.
-pub fn optimised(program: &Program, _settings: &Settings) -> Program {
-    program.clone()
+/// The program as the code generator first receives it.
+pub fn optimised(program: &Program, sources: &Sources, settings: &Settings) -> Program {
+    let mut program = prepared(program, sources, settings);
+    let mut wallet = first_wallet(&program, settings);
+    opt::optimise(&mut program, &mut wallet);
+    program
 }
 
-/// Optimises a freshly lowered program and writes its assembly. Fails if it cannot fit in `settings.free`.
-pub fn compile(_program: &Program, _sources: &Sources, _settings: &Settings) -> Result<Module, Diagnostic> {
-    Err(Diagnostic::error(5003, "no code generator"))
+/// Optimises a freshly lowered program and writes its assembly. While it does not fit in ROM, it gives back its
+/// cheapest purchases, and in the end is compiled for size.
+pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Result<Module, Diagnostic> {
+    let prepared = prepared(program, sources, settings);
+    let (mut settings, mut offer) = (settings.clone(), first_wallet(&prepared, settings));
+    loop {
+        let (mut program, mut wallet) = (prepared.clone(), offer.clone());
+        opt::optimise(&mut program, &mut wallet);
+        let mut module = emit::emit(&program, sources, &settings, &mut wallet);
+        let (spent, excess) = (offer.spare - wallet.spare, total(&module.rom).saturating_sub(settings.free.rom));
+        let fits = check_fit(&module, settings.free);
+        if fits.is_ok() || settings.level != Level::Speed || excess > spent + settings.free.rom {
+            module.purchases = wallet.purchases.into_iter().map(|(name, bytes)| Use { name, bytes }).collect();
+            return fits.map(|()| module);
+        }
+        if excess > 0 && spent > 2 * excess {
+            (offer.price, offer.spare) = (offer.price * PRICE_STEP, spent - 2 * excess);
+        } else {
+            (settings.level, offer.spare) = (Level::Size, 0);
+        }
+    }
+}
+
+fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Program {
+    let mut program = program.clone();
+    if settings.level == Level::Debug {
+        opt::pin_for_debugging(&mut program, sources);
+    }
+    opt::prepare(&mut program);
+    program
+}
+
+/// Starts generous, but the fuller the cartridge looks, the more a byte must save.
+fn first_wallet(program: &Program, settings: &Settings) -> Wallet {
+    let code: u32 = CallGraph::of(program).bottom_up().map(|id| function_size(&program.functions[id])).sum();
+    let tables: u32 = program.objects.values().filter(|object| object.rom().is_some()).map(|object| object.size).sum();
+    let (needed, free) = (code + tables, settings.free.rom.max(1));
+    let price = FIRST_PRICE * PRICE_STEP.powf((6.0 * needed as f32 / free as f32 - 1.0).clamp(0.0, 3.0).floor());
+    let spare = if settings.level == Level::Speed { free.saturating_sub(needed + needed / 4) } else { 0 };
+    Wallet { price, spare, tables: settings.tables, pages: settings.pages, purchases: Default::default() }
+}
+
+fn total(uses: &[Use]) -> u32 {
+    uses.iter().map(|used| used.bytes).sum()
+}
+
+fn check_fit(module: &Module, free: Budget) -> Result<(), Diagnostic> {
+    let limits = [
+        (5003, "zero page", &module.zero_page, free.zero_page, "mark fewer variables `zeropage`"),
+        (5003, "RAM", &module.ram, free.ram, "make these smaller, or make tables that never change constants"),
+        (5003, "ROM", &module.rom, free.rom, "make these smaller, or compile with -Os"),
+        (5007, "stack", &module.stack, free.stack, "make this chain of calls shorter"),
+    ];
+    let Some((code, what, uses, free, cure)) = limits.into_iter().find(|limit| total(limit.2) > limit.3) else {
+        return Ok(());
+    };
+    let mut largest: Vec<_> = uses.iter().collect();
+    largest.sort_by_key(|used| std::cmp::Reverse(used.bytes));
+    let largest: Vec<_> =
+        largest.iter().take(LARGEST_USERS).map(|used| format!("{} ({})", used.name, used.bytes)).collect();
+    Err(Diagnostic::error(code, format!("the program needs {} bytes of {what}, and {free} are free", total(uses)))
+        .hint(format!("the largest users are {}", largest.join(", ")))
+        .hint(cure))
 }

@@ -47,6 +47,8 @@ pub struct Object {
     pub element_size: u32,
     /// The scalars within one element, in order.
     pub fields: Vec<Field>,
+    /// Once the optimiser has joined or split variables, the name of each stretch of bytes, in order.
+    pub parts: Vec<Field>,
     pub storage: Storage,
     /// Read and written exactly as the source says, in the declared layout.
     pub volatile: bool,
@@ -106,6 +108,7 @@ impl Object {
             size,
             element_size: size,
             fields: Vec::new(),
+            parts: Vec::new(),
             volatile: matches!(storage, Storage::Absolute(_) | Storage::External(_)),
             storage,
             zero_page: false,
@@ -114,6 +117,20 @@ impl Object {
             aligned: false,
             on_stack: false,
         }
+    }
+
+    /// A name for one byte of an element, such as `Enemies.X.hi`.
+    pub fn byte_name(&self, offset: u32) -> String {
+        let field = self.fields.iter().find(|field| (field.offset..field.offset + field.size).contains(&offset));
+        let (path, byte, size) =
+            field.map_or(("", offset, self.element_size), |field| (&field.name, offset - field.offset, field.size));
+        let byte = match (size, byte) {
+            (1, _) => String::new(),
+            (2, 0) => "lo".into(),
+            (2, _) => "hi".into(),
+            _ => byte.to_string(),
+        };
+        [&self.name, path, &byte].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
     }
 
     pub fn rom(&self) -> Option<&Data> {

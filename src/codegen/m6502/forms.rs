@@ -1,0 +1,472 @@
+//! The instruction sequences that each operation can become. One form of each works from any state.
+
+use super::Context;
+use super::lir::{AddressId, CarryIn, Ins, Kind, NOTHING, Operand, REGISTERS, Reg, Source, Test, Var};
+use super::live::touched;
+use super::moves::{Mover, Path, Paths, STORES, by_register};
+use super::state::{Argument, Carry, Note, State};
+use crate::isa::Mnemonic::{self, *};
+use smallvec::SmallVec;
+
+const INDEXES: &[Reg] = &[Reg::X, Reg::Y];
+
+/// What lies ahead of an operation.
+#[derive(Clone, Default)]
+pub struct Outlook {
+    /// Its operands and results that are not used again.
+    pub dying: SmallVec<[Var; 4]>,
+    /// Those whose homes are not read again.
+    pub released: SmallVec<[Var; 4]>,
+    /// The next operation on the carry takes this one's.
+    pub feeds_carry: bool,
+    /// That operation only adds the carry, and feeds nothing but more of its kind.
+    pub feeds_increment: bool,
+    /// Knowing the carry may save setting it.
+    pub carry_matters: bool,
+    /// The variable whose flags the block's branch wants.
+    pub tested: Var,
+    /// The address of the first operand, if the next operation stores the result back there and nothing else needs it.
+    pub in_place: Option<AddressId>,
+}
+
+pub struct Forms<'a, 'm> {
+    pub context: &'a Context<'a>,
+    pub mover: &'a mut Mover<'m>,
+    pub ins: &'a Ins,
+    pub outlook: &'a Outlook,
+    pub found: &'a mut Vec<Path>,
+}
+
+impl Forms<'_, '_> {
+    /// Lists every way to carry the operation out.
+    pub fn expand(&mut self, mut state: State) {
+        let note = std::mem::take(&mut state.note);
+        let path = Path::new(state);
+        let operands = &self.ins.operands;
+        match self.ins.kind {
+            Kind::Copy => self.copy(path, operands[0]),
+            Kind::Load(address) => self.copy(path, Operand { var: NOTHING, source: Source::Memory(address) }),
+            Kind::Forget => self.define_in_memory(path, false),
+            Kind::Store(_) if note == Note::Stored => self.finish(path),
+            Kind::Store(address) => self.store(path, address),
+            Kind::Add(carry) => self.add(path, carry),
+            Kind::Subtract(carry) => self.subtract(path, carry),
+            Kind::SignedLess(carry) => self.signed_less(path, carry),
+            Kind::Compare => self.compare(path, operands[0], operands[1], Note::None),
+            Kind::RollLeft(carry) => self.roll(path, if carry == CarryIn::Clear { Asl } else { Rol }),
+            Kind::RollRight(carry) => self.roll(path, if carry == CarryIn::Clear { Lsr } else { Ror }),
+            Kind::And => self.either_way(path, And, None),
+            Kind::Or => self.either_way(path, Ora, None),
+            Kind::Xor => self.either_way(path, Eor, None),
+            Kind::SignFill => self.sign_fill(path),
+            Kind::Call(callee, ref registers) => {
+                self.call(path, registers, self.context.conventions[&callee].changes, Argument::Routine(callee));
+            }
+            Kind::Asm(value) => self.call(path, &[], [true; 3], Argument::Asm(value)),
+            Kind::Push => self.each_fetch(path, Reg::A, operands[0], |forms, path| {
+                let path = forms.mover.implied(path, Pha);
+                forms.finish(path);
+            }),
+            Kind::Pull => self.overwrite(path, Reg::A, |mover, path| mover.implied(path, Pla)),
+            Kind::Reserve(size) => self.move_stack(path, size.wrapping_neg()),
+            Kind::Release(size) => self.move_stack(path, size),
+            Kind::Jump | Kind::Unreachable | Kind::Branch(Test::Carry) => self.finish(path),
+            Kind::Branch(Test::Compare) => {
+                self.compare(path, operands[0], operands[1], Note::None);
+                if !self.mover.lir.is_constant(operands[1].var) {
+                    self.compare(path, operands[1], operands[0], Note::Swapped);
+                }
+            }
+            Kind::Branch(_) => self.set_flags(path, operands[0]),
+            Kind::Switch(_) => self.switch(path),
+            Kind::Return => self.leave(path),
+        }
+    }
+
+    fn result(&self) -> Var {
+        self.ins.results[0]
+    }
+
+    fn finish(&mut self, mut path: Path) {
+        let state = &mut path.state;
+        self.outlook.released.iter().for_each(|&var| state.mark_clean(var));
+        self.outlook.dying.iter().for_each(|&var| state.forget(var));
+        if state.flags != self.outlook.tested {
+            state.flags = NOTHING;
+        }
+        if !self.outlook.carry_matters && state.carry != Carry::InZeroFlag {
+            state.carry = Carry::Unknown;
+        }
+        if path.cost.is_finite() {
+            self.found.push(path);
+        }
+    }
+
+    fn each_fetch(&mut self, path: Path, reg: Reg, operand: Operand, mut then: impl FnMut(&mut Self, Path)) {
+        self.mover.fetch(path, reg, operand).into_iter().for_each(|path| then(self, path));
+    }
+
+    /// The registers worth trying for an operand: those that hold it, or else all.
+    fn likely(path: &Path, operand: Operand) -> impl Iterator<Item = Reg> + use<> {
+        let state = path.state;
+        REGISTERS.into_iter().filter(move |&reg| state.held(reg) == operand.var || state.holder(operand.var).is_none())
+    }
+
+    /// Frees a register once the operands are read: those that end here need not be kept.
+    fn consume(&mut self, mut path: Path, reg: Reg) -> Paths {
+        self.outlook.released.iter().chain(&self.ins.results).for_each(|&var| path.state.mark_clean(var));
+        self.mover.vacate(path, reg)
+    }
+
+    /// Runs instructions that leave the result in a register, with its flags.
+    fn overwrite(&mut self, path: Path, reg: Reg, mut run: impl FnMut(&mut Mover, Path) -> Path) {
+        for path in self.consume(path, reg) {
+            let mut path = run(self.mover, path);
+            path.state.forget(self.result());
+            path.state.set(reg, self.result(), true);
+            path.state.flags = self.result();
+            self.finish(path);
+        }
+    }
+
+    fn define_in_memory(&mut self, mut path: Path, sets_flags: bool) {
+        path.state.forget(self.result());
+        if sets_flags {
+            path.state.flags = self.result();
+        }
+        self.finish(path);
+    }
+
+    fn copy(&mut self, path: Path, operand: Operand) {
+        let result = self.result();
+        for reg in REGISTERS {
+            // The result's old value is dead, unless it helps to find the new one.
+            let mut path = path;
+            if !self.mover.lir.uses(self.ins).any(|var| var == result) {
+                path.state.forget(result);
+            }
+            self.each_fetch(path, reg, operand, |forms, path| {
+                if operand.var != NOTHING && !forms.outlook.dying.contains(&operand.var) && operand.var != result {
+                    let stored = forms.mover.emit(path, by_register(reg, STORES), Argument::Var(result));
+                    forms.define_in_memory(stored, false);
+                }
+                for mut path in forms.consume(path, reg) {
+                    let has_flags = path.state.flags == operand.var
+                        && (operand.var != NOTHING || matches!(forms.ins.kind, Kind::Load(_)));
+                    path.state.forget(result);
+                    path.state.set(reg, result, true);
+                    if has_flags && forms.outlook.tested == result {
+                        path.state.flags = result;
+                    }
+                    forms.finish(path);
+                }
+            });
+        }
+    }
+
+    fn store(&mut self, path: Path, address: AddressId) {
+        let operand = self.ins.operands[0];
+        let is_indexed = self.mover.lir.addresses[address].index.is_some();
+        for reg in REGISTERS.into_iter().filter(|&reg| {
+            if is_indexed { reg == Reg::A } else { Self::likely(&path, operand).any(|likely| likely == reg) }
+        }) {
+            self.each_fetch(path, reg, operand, |forms, path| {
+                for (path, argument) in forms.mover.address(path, address, INDEXES) {
+                    let path = forms.mover.emit(path, by_register(reg, STORES), argument);
+                    forms.finish(path);
+                }
+            });
+        }
+    }
+
+    /// `first` in A, then an instruction that takes `second`.
+    fn accumulate(
+        &mut self,
+        path: Path,
+        first: Operand,
+        second: Operand,
+        run: impl Fn(&mut Mover, Path, Argument) -> Path,
+    ) {
+        self.each_fetch(path, Reg::A, first, |forms, path| {
+            for (path, argument) in forms.mover.in_memory(path, second, INDEXES) {
+                forms.overwrite(path, Reg::A, |mover, path| run(mover, path, argument));
+            }
+        });
+    }
+
+    /// An addition or a subtraction, from the carry that it needs to the one that it is known to leave.
+    fn arithmetic(
+        &self,
+        mnemonic: Mnemonic,
+        carry: Option<CarryIn>,
+    ) -> impl Fn(&mut Mover, Path, Argument) -> Path + use<> {
+        let after = self.ins.carry_after;
+        move |mover, mut path, argument| {
+            match carry {
+                Some(CarryIn::Chained) if path.state.carry == Carry::InZeroFlag => path.cost = f32::INFINITY,
+                Some(CarryIn::Chained) | None => {}
+                Some(fixed) => path = mover.with_carry(path, (fixed == CarryIn::Set).into()),
+            }
+            let mut path = mover.emit(path, mnemonic, argument);
+            path.state.carry = after.map_or(path.state.carry, Carry::from);
+            path
+        }
+    }
+
+    fn either_way(&mut self, path: Path, mnemonic: Mnemonic, carry: Option<CarryIn>) {
+        let (a, b) = (self.ins.operands[0], self.ins.operands[1]);
+        let in_a = |operand: Operand| path.state.held(Reg::A) == operand.var;
+        if !in_a(b) || in_a(a) {
+            self.accumulate(path, a, b, self.arithmetic(mnemonic, carry));
+        }
+        if !in_a(a) && (!self.mover.lir.is_constant(b.var) || in_a(b)) {
+            self.accumulate(path, b, a, self.arithmetic(mnemonic, carry));
+        }
+    }
+
+    fn add(&mut self, path: Path, carry: CarryIn) {
+        let a = self.ins.operands[0];
+        let number = self.mover.lir.as_number(self.ins.operands[1].var);
+        match (number, carry) {
+            (Some(number @ 1..), CarryIn::Clear) => {
+                // With the carry set, one less does the same. A large addend reads better as a subtraction.
+                let ways = [(Adc, CarryIn::Clear, number), (Sbc, CarryIn::Set, number.wrapping_neg())];
+                let (mnemonic, carry, number) = ways
+                    [usize::from(path.state.carry == Carry::Set || path.state.carry != Carry::Clear && number >= 128)];
+                let run = self.arithmetic(mnemonic, Some(carry));
+                self.each_fetch(path, Reg::A, a, |forms, path| {
+                    forms.overwrite(path, Reg::A, |mover, path| run(mover, path, Argument::Number(number)))
+                });
+            }
+            _ => self.either_way(path, Adc, Some(carry)),
+        }
+        let (feeds_carry, feeds_increment) = (self.outlook.feeds_carry, self.outlook.feeds_increment);
+        let passed_on = if feeds_carry { Carry::InZeroFlag } else { Carry::Unknown };
+        match (number, carry) {
+            (Some(1), CarryIn::Clear) if feeds_increment => self.step(path, 1, None, Some(Carry::InZeroFlag)),
+            (Some(0), CarryIn::Chained) if path.state.carry == Carry::InZeroFlag => {
+                self.step(path, 1, Some(Bne), Some(passed_on))
+            }
+            _ if feeds_carry => {}
+            (Some(number @ (1..=3 | 253..)), CarryIn::Clear) => self.step(path, number as i8, None, None),
+            (Some(0), CarryIn::Chained) => self.step(path, 1, Some(Bcc), Some(Carry::Unknown)),
+            (Some(255), CarryIn::Chained) => self.step(path, -1, Some(Bcs), Some(Carry::Unknown)),
+            _ => {}
+        }
+    }
+
+    /// Adds a small number by increments or decrements, which `skip` may branch over.
+    fn step(&mut self, path: Path, amount: i8, skip: Option<Mnemonic>, carry: Option<Carry>) {
+        let run = |mover: &mut Mover, mut path: Path, mnemonic, argument| {
+            if let Some(branch) = skip {
+                path = mover.emit(path, branch, Argument::Skip);
+                // The step is mostly skipped.
+                path.cost -= mover.prices.cycle * if argument == Argument::None { 0.5 } else { 3.0 };
+                path.state.carry = Carry::Unknown;
+            }
+            path = (0..amount.abs()).fold(path, |path, _| mover.emit(path, mnemonic, argument));
+            path.state.carry = carry.unwrap_or(path.state.carry);
+            path
+        };
+        let before = self.found.len();
+        for (reg, mnemonics) in [(Reg::X, [Dex, Inx]), (Reg::Y, [Dey, Iny])] {
+            let mnemonic = mnemonics[usize::from(amount > 0)];
+            self.each_fetch(path, reg, self.ins.operands[0], |forms, path| {
+                forms.overwrite(path, reg, |mover, path| run(mover, path, mnemonic, Argument::None));
+            });
+        }
+        let is_volatile = self.outlook.in_place.is_some_and(|address| self.mover.lir.addresses[address].volatile);
+        if amount.abs() == 1 || amount.abs() == 2 && !is_volatile {
+            // An interrupt cannot come between the read and the write of one instruction, so nothing else will do.
+            let is_atomic = is_volatile && carry.is_none();
+            let in_registers = self.found.len();
+            self.in_place(path, |mover, path, argument| run(mover, path, if amount > 0 { Inc } else { Dec }, argument));
+            if is_atomic && self.found.len() > in_registers {
+                self.found.drain(..in_registers);
+                return;
+            }
+        }
+        if skip.is_some() {
+            self.found[before..].iter_mut().for_each(|path| path.state.flags = NOTHING);
+        }
+    }
+
+    /// A read-modify-write instruction, on the operand's home if the result shares it, or on its address.
+    fn in_place(&mut self, path: Path, run: impl Fn(&mut Mover, Path, Argument) -> Path) {
+        let operand = self.ins.operands[0];
+        if let Some(address) = self.outlook.in_place {
+            for (path, argument) in self.mover.address(path, address, &[Reg::X]) {
+                let mut path = run(self.mover, path, argument);
+                path.state.note = Note::Stored;
+                self.define_in_memory(path, true);
+            }
+        } else if operand == self.result().into() {
+            let path = self.mover.flush(path, operand.var);
+            let path = run(self.mover, path, Argument::Var(operand.var));
+            self.define_in_memory(path, true);
+        }
+    }
+
+    fn subtract(&mut self, path: Path, carry: CarryIn) {
+        let (a, b) = (self.ins.operands[0], self.ins.operands[1]);
+        self.accumulate(path, a, b, self.arithmetic(Sbc, Some(carry)));
+        if path.state.holder(b.var).is_some() {
+            let add = self.arithmetic(Adc, Some(carry));
+            self.accumulate(path, b, a, |mover, path, argument| {
+                let path = mover.emit(path, Eor, Argument::Number(255));
+                add(mover, path, argument)
+            });
+        }
+    }
+
+    fn signed_less(&mut self, path: Path, carry: CarryIn) {
+        let subtract = self.arithmetic(Sbc, Some(carry));
+        self.accumulate(path, self.ins.operands[0], self.ins.operands[1], |mover, path, argument| {
+            let path = subtract(mover, path, argument);
+            let path = mover.emit(path, Bvc, Argument::Skip);
+            mover.emit(path, Eor, Argument::Number(128))
+        });
+    }
+
+    fn roll(&mut self, path: Path, mnemonic: Mnemonic) {
+        let run = self.arithmetic(mnemonic, None);
+        self.each_fetch(path, Reg::A, self.ins.operands[0], |forms, path| {
+            forms.overwrite(path, Reg::A, |mover, path| run(mover, path, Argument::None));
+        });
+        self.in_place(path, run);
+    }
+
+    fn compare(&mut self, path: Path, first: Operand, second: Operand, note: Note) {
+        for reg in
+            REGISTERS.into_iter().filter(|&reg| reg == Reg::A || Self::likely(&path, first).any(|likely| likely == reg))
+        {
+            self.each_fetch(path, reg, first, |forms, path| {
+                for (path, argument) in forms.mover.in_memory(path, second, if reg == Reg::A { INDEXES } else { &[] }) {
+                    let mut path = forms.mover.emit(path, by_register(reg, [Cmp, Cpx, Cpy]), argument);
+                    path.state.note = note;
+                    forms.finish(path);
+                }
+            });
+        }
+    }
+
+    fn set_flags(&mut self, path: Path, operand: Operand) {
+        if path.state.flags == operand.var {
+            return self.finish(path);
+        }
+        for reg in REGISTERS {
+            if path.state.held(reg) == operand.var {
+                let mut path = self.mover.emit(path, by_register(reg, [Cmp, Cpx, Cpy]), Argument::Number(0));
+                path.state.carry = Carry::Set;
+                self.finish(path);
+            } else {
+                let fetched = self.mover.fetch(path, reg, operand).into_iter();
+                fetched.filter(|path| path.state.flags == operand.var).for_each(|path| self.finish(path));
+            }
+        }
+    }
+
+    fn sign_fill(&mut self, path: Path) {
+        let operand = self.ins.operands[0];
+        self.each_fetch(path, Reg::A, operand, |forms, path| {
+            forms.overwrite(path, Reg::A, |mover, path| {
+                let path = mover.emit(path, Ora, Argument::Number(127));
+                let path = mover.emit(path, Bmi, Argument::Skip);
+                mover.emit(path, Lda, Argument::Number(0))
+            });
+        });
+        if path.state.holder(operand.var).is_some()
+            || self.outlook.dying.contains(&operand.var)
+            || operand.var == self.result()
+        {
+            return;
+        }
+        // Clearing an index register first lets the load itself make the test, and keeps the operand in A.
+        for (reg, load, decrement) in [(Reg::X, Ldx, Dex), (Reg::Y, Ldy, Dey)] {
+            for cleared in self.mover.vacate(path.locking(Reg::A), reg) {
+                let mut cleared = self.mover.emit(cleared.unlocked(), load, Argument::Number(0));
+                cleared.state.forget(self.result());
+                cleared.state.set(reg, NOTHING, false);
+                for path in self.mover.fetch(cleared.locking(reg), Reg::A, operand) {
+                    let path = self.mover.emit(path, Bpl, Argument::Skip);
+                    let mut path = self.mover.implied(path, decrement);
+                    path.state.set(reg, self.result(), true);
+                    self.finish(path);
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, path: Path, registers: &[Reg], changes: [bool; 3], target: Argument) {
+        let wanted: SmallVec<[_; 3]> = registers.iter().copied().zip(self.ins.operands.iter().copied()).collect();
+        let Some(mut path) = self.mover.fill(path, &wanted) else { return };
+        let (touched, lir) = (touched(self.context, self.ins).expect("it is a call"), self.mover.lir);
+        let held = REGISTERS.map(|reg| path.state.held(reg));
+        for var in held
+            .into_iter()
+            .filter(|&var| lir.cell_of(var).is_some_and(|cell| touched.reads(cell) || touched.writes(cell)))
+        {
+            path = self.mover.flush(path, var);
+        }
+        let lost = |reg: &Reg| changes[*reg as usize] || (*reg as usize) < self.ins.results.len();
+        let lost: SmallVec<[Reg; 3]> = REGISTERS.into_iter().filter(lost).collect();
+        let mut paths: Paths = [lost.iter().fold(path, |path, &reg| path.locking(reg))].into_iter().collect();
+        for &reg in &lost {
+            paths = paths.into_iter().flat_map(|path| self.consume(path, reg)).collect();
+            paths.iter_mut().for_each(|path| path.state.set(reg, NOTHING, false));
+        }
+        for path in paths {
+            let mut path = self.mover.emit(path, if matches!(target, Argument::Asm(_)) { Nop } else { Jsr }, target);
+            (path.state.flags, path.state.carry) = (NOTHING, Carry::Unknown);
+            let held = REGISTERS.map(|reg| path.state.held(reg));
+            let written = held.into_iter().filter(|&var| lir.cell_of(var).is_some_and(|cell| touched.writes(cell)));
+            written.chain(self.ins.results.iter().copied()).for_each(|var| path.state.forget(var));
+            REGISTERS.into_iter().zip(&self.ins.results).for_each(|(reg, &var)| path.state.set(reg, var, true));
+            self.finish(path);
+        }
+    }
+
+    fn flush_all(&mut self, path: Path, wanted: impl Fn(Var) -> bool) -> Path {
+        let held = REGISTERS.map(|reg| path.state.held(reg));
+        held.into_iter().filter(|&var| wanted(var)).fold(path, |path, var| self.mover.flush(path, var))
+    }
+
+    fn move_stack(&mut self, path: Path, amount: u8) {
+        let mut path = self.flush_all(path, |_| true);
+        path.state = State::default();
+        path = [Tsx, Txa, Clc].into_iter().fold(path, |path, mnemonic| self.mover.implied(path, mnemonic));
+        path = self.mover.emit(path, Adc, Argument::Number(amount));
+        path = [Tax, Txs].into_iter().fold(path, |path, mnemonic| self.mover.implied(path, mnemonic));
+        if self.ins.results.is_empty() {
+            self.finish(path)
+        } else {
+            self.overwrite(path, Reg::X, |mover, path| mover.implied(path, Inx))
+        }
+    }
+
+    /// Pushes the target's address, for the `rts` that ends the block.
+    fn switch(&mut self, path: Path) {
+        for &index in INDEXES {
+            self.each_fetch(path, index, self.ins.operands[0], |forms, path| {
+                for mut path in forms.consume(path, Reg::A) {
+                    for high in [true, false] {
+                        path = forms.mover.emit(path, Lda, Argument::Targets { high, index });
+                        path = forms.mover.implied(path, Pha);
+                    }
+                    path.state.set(Reg::A, NOTHING, false);
+                    forms.finish(path);
+                }
+            });
+        }
+    }
+
+    fn leave(&mut self, path: Path) {
+        let lir = self.mover.lir;
+        let path = self.flush_all(path, |var| lir.cell_of(var).is_some());
+        let wanted: SmallVec<[_; 3]> = REGISTERS.into_iter().zip(self.ins.operands.iter().copied()).collect();
+        if let Some(mut path) = self.mover.fill(path, &wanted) {
+            path.state = State::default();
+            self.finish(path);
+        }
+    }
+}

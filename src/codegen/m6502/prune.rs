@@ -1,0 +1,126 @@
+//! Removes the bytes that nothing uses, and the detours that splitting leaves.
+
+use super::lir::{CarryIn, Exit, Ins, Kind, Lir, Test, Var};
+use crate::ir::{Block, Function};
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+pub fn prune(lir: &mut Lir) {
+    let cfg = lir.cfg();
+    for (_, block) in lir.blocks.iter_mut().filter(|(block, _)| !cfg.is_reachable(*block)) {
+        block.code.clear();
+        block.exits.clear();
+    }
+    remove_dead(lir);
+    let mut uses = SecondaryMap::<Var, u32>::new();
+    lir.instructions().flat_map(|ins| lir.uses(ins)).for_each(|var| uses[var] += 1);
+    for block in cfg.order {
+        keep_carries_in_the_flag(lir, block, &uses);
+    }
+}
+
+fn remove_dead(lir: &mut Lir) {
+    let mut definitions = SecondaryMap::<Var, SmallVec<[(Block, usize); 1]>>::new();
+    let mut work = Vec::new();
+    for (block, data) in &lir.blocks {
+        for (position, ins) in data.code.iter().enumerate() {
+            ins.results.iter().for_each(|&var| definitions[var].push((block, position)));
+            let has_effect = match ins.kind {
+                Kind::Load(address) => lir.addresses[address].volatile,
+                Kind::Compare => false,
+                _ => ins.is_barrier() || ins.results.first().is_none_or(|&var| lir.cell_of(var).is_some()),
+            };
+            work.extend(has_effect.then_some((block, position)));
+        }
+    }
+    let mut live: SecondaryMap<Block, Vec<bool>> = SecondaryMap::new();
+    lir.blocks.iter().for_each(|(block, data)| live[block] = vec![false; data.code.len()]);
+    while let Some((block, position)) = work.pop() {
+        if std::mem::replace(&mut live[block][position], true) {
+            continue;
+        }
+        let code = &lir.blocks[block].code;
+        lir.uses(&code[position]).for_each(|var| work.extend(std::mem::take(&mut definitions[var])));
+        if code[position].is_chained() {
+            work.extend(code[..position].iter().rposition(Ins::changes_carry).map(|feeder| (block, feeder)));
+        }
+    }
+    for (block, data) in &mut lir.blocks {
+        let mut live = live[block].iter();
+        data.code.retain(|_| live.next() == Some(&true));
+    }
+}
+
+/// A ninth bit that is made into a byte, only to be tested or shifted out again, can stay in the carry.
+fn keep_carries_in_the_flag(lir: &mut Lir, block: Block, uses: &SecondaryMap<Var, u32>) {
+    let mut position = 0;
+    while let Some(ins) = lir.blocks[block].code.get(position) {
+        let numbers: SmallVec<[_; 2]> = ins.operands.iter().map(|operand| lir.as_number(operand.var)).collect();
+        // Whether the byte is 0 or 1 with the carry, rather than 255 or 0.
+        let is_bit = match (&ins.kind, &numbers[..]) {
+            (Kind::Add(CarryIn::Chained), [Some(0), Some(0)]) | (Kind::RollLeft(CarryIn::Chained), [Some(0)]) => {
+                Some(true)
+            }
+            (Kind::Subtract(CarryIn::Chained), [Some(0), Some(0)])
+            | (Kind::Add(CarryIn::Chained), [Some(0), Some(255)] | [Some(255), Some(0)]) => Some(false),
+            _ => None,
+        };
+        let data = &mut lir.blocks[block];
+        let byte = data.code[position].results.first().copied().filter(|&byte| uses[byte] == 1);
+        if let (Some(is_bit), Some(byte)) = (is_bit, byte) {
+            let user = (position + 1..data.code.len())
+                .find(|&at| data.code[at].changes_carry())
+                .unwrap_or(data.code.len() - 1);
+            let ins = &mut data.code[user];
+            let reads_byte = ins.operands.first().is_some_and(|operand| operand.var == byte);
+            let exits = match (&ins.kind, is_bit, &data.exits[..]) {
+                (Kind::Branch(Test::Zero), true, &[_, zero, other]) => Some([zero, other, other]),
+                (Kind::Branch(Test::Zero), false, &[_, zero, other]) => Some([other, zero, zero]),
+                (Kind::Branch(Test::Negative), false, &[negative, _, other]) => Some([negative, other, other]),
+                _ => None,
+            };
+            if let Some(exits) = exits.filter(|_| reads_byte) {
+                (ins.kind, data.exits) = (Kind::Branch(Test::Carry), exits.into());
+                ins.operands.clear();
+                data.code.remove(position);
+            } else if reads_byte && is_bit && ins.kind == Kind::RollRight(CarryIn::Clear) && uses[ins.results[0]] == 0 {
+                data.code.remove(user);
+                data.code.remove(position);
+            }
+        }
+        position += 1;
+    }
+}
+
+/// Sends each exit past the blocks that only jump.
+pub fn skip_empty_blocks(lir: &mut Lir) {
+    for block in lir.blocks.keys() {
+        for position in 0..lir.blocks[block].exits.len() {
+            let mut exit: Exit = lir.blocks[block].exits[position];
+            for _ in 0..8 {
+                match &lir.blocks[exit.target] {
+                    next if next.code.len() == 1 && next.code[0].kind == Kind::Jump => {
+                        exit.target = next.exits[0].target
+                    }
+                    _ => break,
+                }
+            }
+            lir.blocks[block].exits[position] = exit;
+        }
+    }
+    // A block that only one jump leads to joins that jump's block.
+    let cfg = lir.cfg();
+    for &block in &cfg.order {
+        while let [Exit { target, .. }] = lir.blocks[block].exits[..]
+            && lir.blocks[block].code.last().is_some_and(|last| last.kind == Kind::Jump)
+            && cfg.preds[target].len() == 1
+            && target != Function::ENTRY
+        {
+            let next = std::mem::take(&mut lir.blocks[target]);
+            let data = &mut lir.blocks[block];
+            data.code.pop();
+            data.code.extend(next.code);
+            data.exits = next.exits;
+        }
+    }
+}

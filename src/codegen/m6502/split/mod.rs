@@ -1,0 +1,377 @@
+//! Cuts a function's values into the bytes that their ranges and their users need.
+
+mod bytes;
+mod compare;
+
+use super::Context;
+use super::convention::{Convention, Location, fixed_location};
+use super::lir::{Address, AddressId, Base, Exit, Home, Ins, Kind, Lir, LowBlock, Var};
+use crate::diag::Span;
+use crate::ir::{self, BinOp, Block, Function, Op, Place, Range, Storage, Terminator, Type, Value};
+use crate::opt::demand::Demand;
+use crate::opt::memory::{bounds, is_volatile, object_of};
+use crate::opt::ranges::Ranges;
+use crate::opt::weights::BlockWeights;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Lowest first.
+type Bytes = SmallVec<[Var; 4]>;
+
+/// A pointer's bytes are set up at most this many loops out, to spare the zero page.
+const HOISTED_LOOPS: usize = 2;
+
+struct Splitter<'a> {
+    context: &'a Context<'a>,
+    function: &'a Function,
+    ranges: &'a Ranges,
+    weights: &'a BlockWeights,
+    demand: Demand,
+    lir: Lir,
+    bytes: SecondaryMap<Value, Bytes>,
+    /// For a block's parameter, the variables that jumps assign.
+    arriving: SecondaryMap<Value, Bytes>,
+    defined_in: SecondaryMap<Var, Option<Block>>,
+    /// The block of the IR that is being split, and the low block that is being filled.
+    source: Block,
+    current: Block,
+    span: Span,
+    signs: FxHashMap<Var, Var>,
+    pairs: FxHashMap<(Var, Var), Vec<(Block, Base)>>,
+    result_bytes: usize,
+    /// What an interrupt routine puts back in `nespc_args` as it returns.
+    saved_arguments: Vec<Var>,
+}
+
+/// Each block of the function keeps its number. `saved_arguments` is for interrupt routines.
+pub fn split(
+    context: &Context,
+    function: &Function,
+    ranges: &Ranges,
+    weights: &BlockWeights,
+    fixed: Option<&Convention>,
+    result: Option<Range>,
+    saved_arguments: u8,
+) -> Lir {
+    let mut splitter = Splitter {
+        context,
+        function,
+        ranges,
+        weights,
+        demand: Demand::truncated(function, ranges),
+        lir: Lir::new(),
+        bytes: SecondaryMap::new(),
+        arriving: SecondaryMap::new(),
+        defined_in: SecondaryMap::new(),
+        source: Function::ENTRY,
+        current: Function::ENTRY,
+        span: function.span,
+        signs: FxHashMap::default(),
+        pairs: FxHashMap::default(),
+        result_bytes: result.map_or(0, |range| range.bytes() as usize),
+        saved_arguments: Vec::new(),
+    };
+    for (block, data) in &function.blocks {
+        splitter.lir.blocks.push(LowBlock { weight: weights[block], ..LowBlock::default() });
+        for &param in &data.params {
+            splitter.arriving[param] = (0..splitter.width(param)).map(|_| splitter.lir.temporary()).collect();
+        }
+    }
+    splitter.enter(fixed, saved_arguments);
+    ranges.cfg.order.iter().for_each(|&block| splitter.block(block));
+    splitter.lir
+}
+
+impl Splitter<'_> {
+    fn width(&self, value: Value) -> usize {
+        self.demand.width(self.ranges, value) as usize
+    }
+
+    fn range(&self, value: Value) -> Range {
+        self.ranges.at(value, self.source)
+    }
+
+    fn push(&mut self, kind: Kind, operands: &[Var], result: Option<Var>) {
+        self.lir.blocks[self.current].code.push(Ins::new(kind, operands, result, self.span));
+    }
+
+    fn emit(&mut self, kind: Kind, operands: &[Var]) -> Var {
+        let result = self.lir.temporary();
+        self.defined_in[result] = Some(self.source);
+        self.push(kind, operands, Some(result));
+        result
+    }
+
+    fn finish(&mut self, kind: Kind, operands: &[Var], targets: &[Block]) {
+        self.push(kind, operands, None);
+        let from = self.lir.blocks[self.current].weight;
+        let exit = |&target: &Block| Exit { target, weight: from.min(self.lir.blocks[target].weight) };
+        self.lir.blocks[self.current].exits = targets.iter().map(exit).collect();
+    }
+
+    /// The low bytes of a value, extended as far as asked.
+    fn operand(&mut self, value: Value, count: usize) -> Bytes {
+        let held = self.bytes[value].clone();
+        self.extend(&held, self.range(value), count)
+    }
+
+    fn argument(&mut self, byte: u8) -> AddressId {
+        self.lir.addresses.push(Address::plain(Base::Argument(byte)))
+    }
+
+    fn enter(&mut self, fixed: Option<&Convention>, saved_arguments: u8) {
+        for byte in 0..saved_arguments {
+            let address = self.argument(byte);
+            let saved = self.emit(Kind::Load(address), &[]);
+            self.saved_arguments.push(saved);
+        }
+        for (position, &param) in self.function.params().iter().enumerate() {
+            let vars = self.arriving[param].to_vec();
+            for (&var, location) in vars.iter().zip(fixed.iter().flat_map(|fixed| &fixed.params[position])) {
+                if let Location::Argument(byte) = *location {
+                    let address = self.argument(byte);
+                    self.push(Kind::Load(address), &[], Some(var));
+                }
+            }
+            self.lir.params.push(vars);
+        }
+    }
+
+    fn block(&mut self, block: Block) {
+        let data = &self.function.blocks[block];
+        (self.source, self.current) = (block, block);
+        self.signs.clear();
+        self.span = data.insts.first().map_or(data.span, |&first| self.function.insts[first].span);
+        for &param in &data.params {
+            let bytes = self.arriving[param].clone().into_iter().map(|var| self.emit(Kind::Copy, &[var])).collect();
+            self.define(param, bytes);
+        }
+        for &value in &data.insts {
+            self.span = self.function.insts[value].span;
+            let bytes = self.instruction(value);
+            self.define(value, bytes);
+        }
+        self.span = data.span;
+        self.terminator(&data.terminator);
+    }
+
+    fn define(&mut self, value: Value, bytes: Bytes) {
+        for (&var, byte) in bytes.iter().zip(0..) {
+            let name = self.function.insts[value].variable.map(|object| (object, (bytes.len() > 1).then_some(byte)));
+            self.lir.vars[var].name = self.lir.vars[var].name.or(name);
+        }
+        self.bytes[value] = bytes;
+    }
+
+    fn instruction(&mut self, value: Value) -> Bytes {
+        let width = self.width(value);
+        match &self.function[value] {
+            Op::Store(ty, place, stored) => {
+                for (byte, var) in self.operand(*stored, ty.bytes() as usize).into_iter().enumerate() {
+                    match self.locate(place, byte) {
+                        Ok(cell) => self.push(Kind::Copy, &[var], Some(cell)),
+                        Err(address) => self.push(Kind::Store(address), &[var], None),
+                    }
+                }
+                Bytes::new()
+            }
+            Op::Load(ty, place) => {
+                let is_volatile = is_volatile(&self.context.program.objects, place);
+                let load = |byte| match self.locate(place, byte) {
+                    Ok(cell) => self.emit(Kind::Copy, &[cell]),
+                    Err(address) => self.emit(Kind::Load(address), &[]),
+                };
+                (0..if is_volatile { ty.bytes() as usize } else { width }).map(load).collect()
+            }
+            Op::Call(callee, arguments) => self.call(*callee, arguments, width),
+            Op::Asm(_) => {
+                self.push(Kind::Asm(value), &[], None);
+                Bytes::new()
+            }
+            _ if width == 0 => Bytes::new(),
+            Op::Wrap(_, inner) | Op::Expose(inner) => self.operand(*inner, width),
+            Op::Address(place) => self.address_bytes(place),
+            &Op::Binary(op, left, right) if op.is_comparison() => [self.truth(op, left, right)].into_iter().collect(),
+            &Op::Binary(op, left, right) => self.binary(op, left, right, self.ranges.of_value(value), width),
+            Op::Const(_) | Op::Param(..) => unreachable!("these stand in no block"),
+        }
+    }
+
+    fn binary(&mut self, op: BinOp, left: Value, right: Value, result: Range, width: usize) -> Bytes {
+        let (range, other) = (self.range(left), self.range(right));
+        match (op, self.function.as_constant(right)) {
+            (BinOp::Shr, Some(count)) => {
+                let bytes = self.operand(left, (count as usize).div_ceil(8) + width);
+                self.shift_right(&bytes, range, count as u32, width)
+            }
+            (BinOp::Mul, Some(factor)) => {
+                let bytes = self.operand(left, width.min(range.bytes() as usize));
+                self.multiply(&bytes, range, factor, width)
+            }
+            (BinOp::Add | BinOp::Sub, _) => {
+                let (a, b) = (self.operand(left, width), self.operand(right, width));
+                self.add_or_subtract(op, &a, &b, bytes::carry_after(op, range, other, result, width))
+            }
+            (BinOp::And | BinOp::Or | BinOp::Xor, _) => {
+                let (a, b) = (self.operand(left, width), self.operand(right, width));
+                a.into_iter().zip(b).map(|(a, b)| self.logic(op, a, b)).collect()
+            }
+            _ => unreachable!("the optimiser leaves no {op:?} but these"),
+        }
+    }
+
+    fn address_bytes(&mut self, place: &Place) -> Bytes {
+        let id = object_of(place).expect("the optimiser adds offsets to pointers itself");
+        let (object, offset) = (&self.context.program.objects[id], place.offset);
+        let [low, high] = [false, true].map(|high| self.lir.fixed(Home::AddressByte { object: id, offset, high }));
+        let bytes = match object.storage {
+            _ if object.on_stack => [self.emit(Kind::Reserve(object.size as u8), &[]), self.lir.number(1)],
+            Storage::Absolute(address) => {
+                (address.wrapping_add_signed(offset) as u16).to_le_bytes().map(|byte| self.lir.number(byte))
+            }
+            _ if object.aligned => [self.lir.number(offset as u8), high],
+            _ => [low, high],
+        };
+        bytes.into_iter().collect()
+    }
+
+    /// One byte of a place: a cell, or else an address.
+    fn locate(&mut self, place: &Place, byte: usize) -> Result<Var, AddressId> {
+        let objects = &self.context.program.objects;
+        let mut index = place.indexes.first().map(|index| self.operand(index.value, 1)[0]);
+        let object = object_of(place).map(|id| (id, &objects[id]));
+        let (base, reach) = match (place.base, object) {
+            (ir::Base::Object(_), Some((id, object))) => {
+                let mut offset = place.offset + byte as i32 * object.byte_stride as i32;
+                if self.context.is_cell[id] {
+                    return Ok(self.lir.fixed(Home::Cell(id, offset)));
+                }
+                let reach = place.indexes.first().map_or(Range::exactly(0), bounds).plus(offset.into());
+                if let Some(number) = index.and_then(|index| self.lir.as_number(index)) {
+                    (offset, index) = (offset + i32::from(number), None);
+                }
+                (Base::Object(id, offset), Some((id, reach)))
+            }
+            (ir::Base::Pointer(pointer) | ir::Base::Within(_, pointer), _) => {
+                index = index.or_else(|| Some(self.lir.number(place.offset as u8)));
+                (self.pair(pointer), object.map(|(id, _)| (id, Range::ANY)))
+            }
+            (ir::Base::Object(_), None) => unreachable!("an object was named"),
+        };
+        let is_ram = |address: u32| address < 0x2000 || (0x6000..0x8000).contains(&address);
+        let is_hardware =
+            object.is_some_and(|(_, object)| matches!(object.storage, Storage::Absolute(at) if !is_ram(at)));
+        Err(self.lir.addresses.push(Address { base, index, reach, volatile: is_volatile(objects, place), is_hardware }))
+    }
+
+    /// Copies a pointer to a pair. Each byte is copied outside the loops that do not change it.
+    fn pair(&mut self, pointer: Value) -> Base {
+        let (bytes, cfg) = (self.operand(pointer, 2), &self.ranges.cfg);
+        let mut made = self.pairs.get(&(bytes[0], bytes[1])).into_iter().flatten();
+        if let Some(&(_, pair)) = made.rfind(|(block, _)| cfg.dominates(*block, self.source)) {
+            return pair;
+        }
+        let [(low_block, low), (high_block, high)] = [bytes[0], bytes[1]].map(|byte| {
+            let invariant = |&id: &ir::LoopId| self.defined_in[byte].is_none_or(|block| !cfg.in_loop(block, id));
+            let preheaders = cfg
+                .loops_around(self.source)
+                .take(HOISTED_LOOPS)
+                .take_while(invariant)
+                .filter_map(|id| cfg.preheader(id));
+            let block = preheaders.filter(|&block| self.weights[block] < self.weights[self.source]).last();
+            let half = self.lir.temporary();
+            let code = &mut self.lir.blocks[block.unwrap_or(self.current)].code;
+            let (at, span) = match (block, code.last()) {
+                (Some(_), Some(jump)) => (code.len() - 1, jump.span),
+                _ => (code.len(), self.span),
+            };
+            code.insert(at, Ins::new(Kind::Copy, &[byte], Some(half), span));
+            (block.unwrap_or(self.source), half)
+        });
+        let complete_in = if cfg.dominates(low_block, high_block) { high_block } else { low_block };
+        self.pairs.entry((bytes[0], bytes[1])).or_default().push((complete_in, Base::Pair(low, high)));
+        Base::Pair(low, high)
+    }
+
+    fn call(&mut self, callee: ir::FunctionId, arguments: &[Value], width: usize) -> Bytes {
+        let convention = &self.context.conventions[&callee];
+        let mut call = Ins::new(Kind::Jump, &[], None, self.span);
+        let mut registers = arrayvec::ArrayVec::new();
+        for (&argument, locations) in arguments.iter().zip(&convention.params) {
+            for (var, location) in self.operand(argument, locations.len()).into_iter().zip(locations) {
+                let base = match *location {
+                    Location::Register(reg) => {
+                        registers.push(reg);
+                        call.operands.push(var.into());
+                        continue;
+                    }
+                    Location::Home(param) => Base::Parameter(callee, param),
+                    Location::Argument(byte) => Base::Argument(byte),
+                    Location::Unused => continue,
+                };
+                let address = self.lir.addresses.push(Address::plain(base));
+                self.push(Kind::Store(address), &[var], None);
+            }
+        }
+        call.kind = Kind::Call(callee, registers);
+        call.results = (0..convention.result_bytes().min(3)).map(|_| self.lir.temporary()).collect();
+        let mut result: Bytes = call.results.iter().copied().collect();
+        result.iter().for_each(|&var| self.defined_in[var] = Some(self.source));
+        self.lir.blocks[self.current].code.push(call);
+        for byte in result.len()..convention.result_bytes() {
+            let address = self.argument(byte as u8 - 3);
+            result.push(self.emit(Kind::Load(address), &[]));
+        }
+        convention.result.map_or(result.clone(), |range| self.extend(&result, range, width))
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) {
+        match terminator {
+            Terminator::Jump(next, arguments) => {
+                for (&param, &argument) in self.function.blocks[*next].params.iter().zip(arguments) {
+                    // A byte that is known only on this path is cheaper left where it is than set again.
+                    let held = self.bytes[argument].clone();
+                    let bytes = self.extend(&held, self.ranges.of_value(argument), self.arriving[param].len());
+                    for (arriving, var) in self.arriving[param].clone().into_iter().zip(bytes) {
+                        self.push(Kind::Copy, &[var], Some(arriving));
+                    }
+                }
+                self.finish(Kind::Jump, &[], &[*next]);
+            }
+            &Terminator::Branch(test, yes, no) => self.branch(test, yes, no),
+            Terminator::Switch(selector, cases, default) => {
+                let (range, index) = (self.range(*selector).intersect(Type::BYTE.range()), self.operand(*selector, 1));
+                let target = |number| cases.iter().find(|case| case.0.contains(number)).map_or(*default, |case| case.1);
+                let targets: Vec<_> = (range.low..=range.high).map(target).collect();
+                self.finish(
+                    if targets.is_empty() { Kind::Unreachable } else { Kind::Switch(range.low as u8) },
+                    &index,
+                    &targets,
+                );
+            }
+            Terminator::Return(result) => self.leave(*result),
+            Terminator::Unreachable => self.finish(Kind::Unreachable, &[], &[]),
+        }
+    }
+
+    fn leave(&mut self, result: Option<Value>) {
+        let bytes = result.map_or(Bytes::new(), |result| self.operand(result, self.result_bytes));
+        let in_memory = bytes.iter().enumerate().filter_map(|(byte, &var)| match fixed_location(byte) {
+            Location::Argument(byte) => Some((byte, var)),
+            _ => None,
+        });
+        for (byte, var) in (0..).zip(self.saved_arguments.clone()).chain(in_memory) {
+            let address = self.argument(byte);
+            self.push(Kind::Store(address), &[var], None);
+        }
+        let reserved = self.lir.blocks[Function::ENTRY]
+            .code
+            .iter()
+            .find_map(|ins| if let Kind::Reserve(size) = ins.kind { Some(size) } else { None });
+        if let Some(size) = reserved {
+            self.push(Kind::Release(size), &[], None);
+        }
+        self.finish(Kind::Return, &bytes[..bytes.len().min(3)], &[]);
+    }
+}

@@ -1,0 +1,121 @@
+//! What the processor holds at one point of the search, and the instructions that the search writes.
+
+use super::lir::{AddressId, NOTHING, REGISTERS, Reg, Var};
+use crate::ir::{FunctionId, Value};
+use crate::isa::Mnemonic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
+pub enum Carry {
+    #[default]
+    Unknown,
+    Clear,
+    Set,
+    /// An increment stood for an addition, and the zero flag is its carry.
+    InZeroFlag,
+}
+
+impl From<bool> for Carry {
+    fn from(set: bool) -> Self {
+        if set { Self::Set } else { Self::Clear }
+    }
+}
+
+/// What the last operation leaves the next to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
+pub enum Note {
+    #[default]
+    None,
+    /// It worked in memory, so the store that follows is done.
+    Stored,
+    /// It compared its operands in the other order.
+    Swapped,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
+pub struct State {
+    registers: [Var; 3],
+    /// The variable whose sign and zero flags are set.
+    pub flags: Var,
+    /// A bit for each register whose variable is not yet in its home.
+    dirty: u8,
+    pub carry: Carry,
+    pub note: Note,
+}
+
+impl std::hash::Hash for State {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        let [a, x, y] = self.registers.map(|var| u64::from(var.as_u32()));
+        let small = u64::from(self.dirty) | (self.carry as u64) << 3 | (self.note as u64) << 5;
+        hasher.write_u64(a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ small << 56);
+    }
+}
+
+impl State {
+    pub fn held(&self, reg: Reg) -> Var {
+        self.registers[reg as usize]
+    }
+
+    pub fn is_dirty(&self, reg: Reg) -> bool {
+        self.dirty >> reg as u8 & 1 == 1
+    }
+
+    pub fn holder(&self, var: Var) -> Option<Reg> {
+        REGISTERS.into_iter().find(|&reg| var != NOTHING && self.held(reg) == var)
+    }
+
+    pub fn dirty_holder(&self, var: Var) -> Option<Reg> {
+        self.holder(var).filter(|&reg| self.is_dirty(reg))
+    }
+
+    pub fn set(&mut self, reg: Reg, var: Var, dirty: bool) {
+        self.registers[reg as usize] = var;
+        self.dirty = self.dirty & !(1 << reg as u8) | u8::from(dirty) << reg as u8;
+    }
+
+    pub fn mark_clean(&mut self, var: Var) {
+        for reg in REGISTERS {
+            self.dirty &= !(u8::from(self.held(reg) == var) << reg as u8);
+        }
+    }
+
+    pub fn forget(&mut self, var: Var) {
+        for reg in REGISTERS {
+            if self.held(reg) == var {
+                self.set(reg, NOTHING, false);
+            }
+        }
+        if self.flags == var {
+            self.flags = NOTHING;
+        }
+    }
+
+    /// A guess, in cycles, at what the state will cost or save later.
+    pub fn debt(&self) -> f32 {
+        1.5 * self.dirty.count_ones() as f32 - self.registers.iter().filter(|&&var| var != NOTHING).count() as f32
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Argument {
+    None,
+    Number(u8),
+    /// A constant, or a variable's home.
+    Var(Var),
+    Memory(AddressId, Option<Reg>),
+    /// A branch over the next instruction.
+    Skip,
+    Routine(FunctionId),
+    /// The table of a switch's high address bytes, or of its low ones.
+    Targets {
+        high: bool,
+        index: Reg,
+    },
+    /// No instruction, but a block of the user's assembly.
+    Asm(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub mnemonic: Mnemonic,
+    pub argument: Argument,
+}

@@ -1,0 +1,262 @@
+//! Brings every access to a form that the processor has: an object plus one byte of index, or a pointer plus one.
+//!
+//! Afterwards a place has at most one index, of stride 1, within 0..=255. An access through a pointer is a single
+//! byte, and has an offset or an index, not both.
+
+use super::edit::{Builder, defining_blocks, rewrite, with_constant};
+use super::memory::{Objects, bounds, object_of, starts};
+use super::ranges::Ranges;
+use crate::ir::{Base, BinOp, Block, Function, Index, Int, Op, Place, Range, Storage, Type, Value};
+use cranelift_entity::SecondaryMap;
+
+const DEEPEST_SUM: u32 = 12;
+
+/// `constant + sum(value * factor)`.
+#[derive(Default)]
+struct Sum {
+    constant: Int,
+    terms: Vec<(Value, Int)>,
+}
+
+struct Addresses<'a> {
+    objects: &'a Objects,
+    ranges: &'a Ranges,
+    home: SecondaryMap<Value, Block>,
+    /// Where each value is needed as a number, and not just as a part of an address.
+    number_uses: SecondaryMap<Value, Vec<(Block, usize)>>,
+    position: SecondaryMap<Value, usize>,
+}
+
+pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges) {
+    let mut pass = Addresses {
+        objects,
+        ranges,
+        home: defining_blocks(function),
+        number_uses: SecondaryMap::new(),
+        position: SecondaryMap::new(),
+    };
+    pass.find_number_uses(function);
+    rewrite(function, &ranges.cfg, |builder, block, value| pass.access(builder, block, value));
+}
+
+impl Addresses<'_> {
+    fn find_number_uses(&mut self, function: &Function) {
+        for &block in self.ranges.cfg.order.iter().rev() {
+            let data = &function.blocks[block];
+            data.terminator.operands().iter().for_each(|&operand| self.number_uses[operand].push((block, usize::MAX)));
+            for (position, &value) in data.insts.iter().enumerate().rev() {
+                self.position[value] = position;
+                match &function[value] {
+                    Op::Load(..) | Op::Address(_) => {}
+                    Op::Store(_, _, stored) => self.number_uses[*stored].push((block, position)),
+                    op @ (Op::Wrap(..) | Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul, ..)) => {
+                        let passed_on: Vec<_> = self.number_uses[value].iter().copied().take(8).collect();
+                        op.operands().into_iter().for_each(|operand| self.number_uses[operand].extend(&passed_on));
+                    }
+                    op => {
+                        op.operands().into_iter().for_each(|operand| self.number_uses[operand].push((block, position)))
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether a value will not have been computed for its own sake by the time of an access.
+    fn is_pending(&self, value: Value, access: Value) -> bool {
+        let (block, position) = (self.home[access], self.position[access]);
+        let precedes = |&(at, place): &(Block, usize)| {
+            if at == block { place < position } else { self.ranges.cfg.dominates(at, block) }
+        };
+        !self.number_uses[value].iter().any(precedes)
+    }
+
+    fn add(&self, function: &Function, sum: &mut Sum, value: Value, factor: Int, access: Value, depth: u32) {
+        let mut add = |value, factor| self.add(function, sum, value, factor, access, depth + 1);
+        let only_addresses = self.number_uses[value].is_empty();
+        let shallow = depth < DEEPEST_SUM && factor.abs() < 1 << 32 && self.ranges.of_value(value).bits() < 32;
+        match function[value] {
+            Op::Const(number) => sum.constant += number * factor,
+            Op::Binary(op @ (BinOp::Add | BinOp::Sub), left, right)
+                if shallow
+                    && (only_addresses || function.as_constant(right).is_some() && self.is_pending(value, access)) =>
+            {
+                add(left, factor);
+                add(right, if op == BinOp::Add { factor } else { -factor });
+            }
+            _ => match with_constant(function, value, BinOp::Mul).filter(|_| shallow && only_addresses) {
+                Some((inner, times)) => add(inner, factor * times),
+                None => match sum.terms.iter_mut().find(|term| term.0 == value) {
+                    Some(term) => term.1 += factor,
+                    None => sum.terms.push((value, factor)),
+                },
+            },
+        }
+    }
+
+    fn sum_of(&self, function: &Function, place: &Place, access: Value) -> Sum {
+        let mut sum = Sum { constant: place.offset.into(), terms: Vec::new() };
+        for index in &place.indexes {
+            let value = match function[index.value] {
+                Op::Wrap(Type::BYTE, inner)
+                    if self.is_pending(index.value, access) && self.wraps_out_of_bounds(inner, index) =>
+                {
+                    inner
+                }
+                _ => index.value,
+            };
+            self.add(function, &mut sum, value, index.stride.into(), access, 0);
+        }
+        // Invariant terms are added first, so that their sum can leave the loop.
+        sum.terms.retain(|term| term.1 != 0);
+        sum.terms.sort_by_key(|term| (self.depth(term.0), term.1 < 0));
+        sum
+    }
+
+    /// Whether wrapping to a byte changes the value only to an invalid index.
+    fn wraps_out_of_bounds(&self, value: Value, index: &Index) -> bool {
+        let range = self.ranges.of_value(value);
+        let valid = bounds(index);
+        range.within(Range::new(valid.high - 255, valid.low + 255))
+    }
+
+    fn depth(&self, value: Value) -> usize {
+        self.ranges.cfg.loops_around(self.home[value]).count()
+    }
+
+    fn range(&self, terms: &[(Value, Int)], block: Block) -> Range {
+        let scaled =
+            |&(value, factor): &(Value, Int)| self.ranges.at(value, block).apply(BinOp::Mul, Range::exactly(factor));
+        terms.iter().map(scaled).fold(Range::exactly(0), |sum, term| sum.apply(BinOp::Add, term))
+    }
+
+    fn access(&self, builder: &mut Builder, block: Block, access: Value) -> Option<Value> {
+        let op = builder.function[access].clone();
+        let place = op.place()?;
+        let object = object_of(place).map(|object| &self.objects[object]);
+        if place.indexes.is_empty() && object.is_some() {
+            return None;
+        }
+        let mut sum = self.sum_of(builder.function, place, access);
+        let (ty, stored) = match op {
+            Op::Load(ty, _) => (ty, None),
+            Op::Store(ty, _, value) => (ty, Some(value)),
+            _ => {
+                let offset = total(builder, &sum.terms, 0);
+                return Some(pointer(builder, place.base, sum.constant, offset));
+            }
+        };
+        if let Some(near) = self.near(builder, block, place, ty, &sum) {
+            *builder.function[access].place_mut()? = near;
+            return None;
+        }
+        let mut bytes = Vec::new();
+        for byte in 0..Int::from(ty.bytes()) {
+            let place = self.far(builder, block, place.base, &sum);
+            let access = match stored {
+                Some(value) => {
+                    let shifted = builder.with(BinOp::Shr, value, 8 * byte);
+                    Op::Store(Type::BYTE, place, builder.wrap(Type::BYTE, shifted))
+                }
+                None => Op::Load(Type::BYTE, place),
+            };
+            bytes.push(builder.emit(access));
+            sum.constant += object.map_or(1, |object| object.byte_stride.into());
+        }
+        if stored.is_some() {
+            return bytes.pop();
+        }
+        if ty == Type::BYTE {
+            builder.function.insts[bytes[0]].known = builder.function.insts[access].known;
+        }
+        Some(join_bytes(builder, &bytes, ty))
+    }
+
+    /// The place as an object and a byte of index, if it spans no more than that.
+    fn near(&self, builder: &mut Builder, block: Block, place: &Place, ty: Type, sum: &Sum) -> Option<Place> {
+        let Base::Object(id) = place.base else { return None };
+        let object = &self.objects[id];
+        let inside = Range::new(0, Int::from(object.size) - 1 - Int::from((ty.bytes() - 1) * object.byte_stride));
+        let possible = self.range(&sum.terms, block);
+        let valid = starts(place, bounds).intersect(inside).plus(-sum.constant).intersect(possible);
+        if valid.is_empty() || sum.terms.is_empty() {
+            return Some(Place::object(id, sum.constant.clamp(0, inside.high.max(0)) as i32));
+        }
+        // A base below the object could wrap around the zero page, or make a dummy read of hardware.
+        let may_start_below =
+            !object.zero_page && !matches!(object.storage, Storage::Absolute(_) | Storage::External(_));
+        let bias = if valid.within(Range::BYTE) && (may_start_below || sum.constant >= 0) { 0 } else { valid.low };
+        (valid.count() <= 256).then(|| {
+            let value = total(builder, &sum.terms, -bias);
+            let value = if possible.plus(-bias).within(Range::BYTE) { value } else { builder.wrap(Type::BYTE, value) };
+            indexed(place.base, (sum.constant + bias) as i32, value, valid.plus(-bias))
+        })
+    }
+
+    /// The place as a pointer and a byte of index: the term that changes most often, if it is a byte.
+    fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum) -> Place {
+        let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
+        let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
+        let mut rest = sum.terms.clone();
+        let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
+        let range = self.range(&index_terms, block);
+        let is_pointer = matches!(base, Base::Pointer(_));
+        let in_index = if is_pointer && range.plus(sum.constant).within(Range::BYTE) { sum.constant } else { 0 };
+        let mut offset = total(builder, &rest, 0);
+        let (index, range) = if chosen.is_some() || rest.is_empty() || in_index != 0 {
+            (total(builder, &index_terms, in_index), range.plus(in_index))
+        } else {
+            let (low, page) = (builder.wrap(Type::BYTE, offset), builder.with(BinOp::Shr, offset, 8));
+            offset = builder.with(BinOp::Mul, page, 256);
+            (low, Range::BYTE)
+        };
+        let address = pointer(builder, base, sum.constant - in_index, offset);
+        let base = match base {
+            Base::Object(object) | Base::Within(object, _) => Base::Within(object, address),
+            Base::Pointer(_) => Base::Pointer(address),
+        };
+        indexed(base, 0, index, range.intersect(Range::BYTE))
+    }
+}
+
+pub fn indexed(base: Base, offset: i32, value: Value, valid: Range) -> Place {
+    let valid = if valid.is_empty() { Range::BYTE } else { valid };
+    let index = Index { value, stride: 1, low: valid.low as i32, high: valid.high as i32 };
+    Place { base, offset, indexes: [index].into() }
+}
+
+fn total(builder: &mut Builder, terms: &[(Value, Int)], constant: Int) -> Value {
+    let mut sum = None;
+    for &(value, factor) in terms {
+        let term = builder.with(BinOp::Mul, value, factor.abs());
+        sum = Some(match sum {
+            None if factor > 0 => term,
+            _ => {
+                let so_far = sum.unwrap_or_else(|| builder.constant(0));
+                builder.binary(if factor > 0 { BinOp::Add } else { BinOp::Sub }, so_far, term)
+            }
+        });
+    }
+    match sum {
+        Some(sum) => builder.with(BinOp::Add, sum, constant),
+        None => builder.constant(constant),
+    }
+}
+
+fn pointer(builder: &mut Builder, base: Base, constant: Int, offset: Value) -> Value {
+    let start = match base {
+        Base::Object(object) | Base::Within(object, _) => {
+            builder.emit(Op::Address(Place::object(object, constant as i32)))
+        }
+        Base::Pointer(pointer) => builder.with(BinOp::Add, pointer, constant),
+    };
+    let sum = builder.binary(BinOp::Add, start, offset);
+    builder.wrap(Type::WORD, sum)
+}
+
+/// A value of a type, from its bytes, lowest first.
+pub fn join_bytes(builder: &mut Builder, bytes: &[Value], ty: Type) -> Value {
+    let placed: Vec<_> =
+        bytes.iter().zip(0..).map(|(&byte, at)| builder.with(BinOp::Mul, byte, 1 << (8 * at))).collect();
+    let sum = builder.sum(placed);
+    builder.wrap(ty, sum)
+}

@@ -1,0 +1,181 @@
+//! Gives a counted loop the cheapest ending: a test of the stepped counter, against zero where the order is free.
+
+use super::counter::{Counter, ExitTest, counters};
+use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in, with_constant};
+use super::memory::{Objects, is_volatile, same_place};
+use super::ranges::Ranges;
+use crate::ir::{BinOp, Block, Function, Int, LoopId, Op, Range, Terminator, Type, Value};
+use cranelift_entity::SecondaryMap;
+
+/// Bounds the test of every pair of accesses.
+const MOST_ACCESSES: usize = 64;
+
+/// A loop that goes on while its counter is short of `limit`, and tests that last.
+struct Counted<'a> {
+    ranges: &'a Ranges,
+    id: LoopId,
+    preheader: Block,
+    counter: Counter,
+    test: ExitTest,
+    limit: Value,
+}
+
+pub fn rewrite_loops(function: &mut Function, objects: &Objects, ranges: &Ranges) {
+    let (cfg, home) = (&ranges.cfg, defining_blocks(function));
+    let mut leaves_loop = SecondaryMap::<Value, bool>::new();
+    for &block in &cfg.order {
+        for operand in operands_in(function, block) {
+            leaves_loop[operand] |= cfg.loop_of[home[operand]].is_some_and(|id| !cfg.in_loop(block, id));
+        }
+    }
+    for id in cfg.loops.keys() {
+        let counted = counters(function, cfg, id).into_iter().find_map(|counter| {
+            let test = counter
+                .test
+                .filter(|test| Some(test.stay) == cfg.latch(id) && test.stays_if && !leaves_loop[counter.param])?;
+            let limit = match function[test.condition] {
+                _ if test.condition == counter.param
+                    && counter.step == -1
+                    && ranges.of_value(counter.param).low >= 0 =>
+                {
+                    function.constant(0)
+                }
+                Op::Binary(BinOp::Lt, param, limit) if param == counter.param && counter.step > 0 => limit,
+                Op::Binary(BinOp::Lt, limit, param) if param == counter.param && counter.step < 0 => limit,
+                _ => return None,
+            };
+            let invariant = !cfg.in_loop(home[limit], id) && counter.wrap.is_none();
+            invariant.then_some(Counted { ranges, id, preheader: cfg.preheader(id)?, counter, test, limit })
+        });
+        let Some(counted) = counted else { continue };
+        let values_leave = counted.instructions(function).any(|value| leaves_loop[value]);
+        if !counted.count_down(function, objects, values_leave) {
+            counted.test_stepped(function);
+        }
+    }
+}
+
+impl Counted<'_> {
+    fn blocks(&self) -> &[Block] {
+        &self.ranges.cfg.loops[self.id].blocks
+    }
+
+    fn instructions<'f>(&'f self, function: &'f Function) -> impl Iterator<Item = Value> {
+        self.blocks().iter().flat_map(|&block| &function.blocks[block].insts).copied()
+    }
+
+    fn limit_range(&self, function: &Function) -> Range {
+        function.as_constant(self.limit).map_or(self.ranges.at(self.limit, self.preheader), Range::exactly)
+    }
+
+    /// `limit + amount`, computed ahead of the loop.
+    fn past_limit(&self, function: &mut Function, amount: Int) -> Value {
+        if let Some((inner, _)) = with_constant(function, self.limit, BinOp::Add).filter(|found| found.1 == -amount) {
+            return inner;
+        }
+        let mut builder = Builder::new(function, function.blocks[self.test.block].span);
+        let value = builder.with(BinOp::Add, self.limit, amount);
+        builder.append_to(self.preheader);
+        value
+    }
+
+    /// Tests the counter's next value, so that the old one can die.
+    fn test_stepped(&self, function: &mut Function) {
+        let (range, step) = (self.ranges.of_value(self.counter.param), self.counter.step);
+        let (stepped, end) = (range.plus(step), self.limit_range(function).plus(step));
+        let wraps_to_zero = step == 1 && range.within(Range::BYTE) && end == Range::exactly(256);
+        if !wraps_to_zero && stepped.union(end).bytes() > range.bytes() {
+            return;
+        }
+        let end = self.past_limit(function, step);
+        let mut builder = Builder::new(function, function.blocks[self.test.block].span);
+        let next = builder.with(BinOp::Add, self.counter.param, step);
+        let condition = match step {
+            _ if wraps_to_zero => builder.wrap(Type::BYTE, next),
+            1.. => builder.binary(BinOp::Lt, next, end),
+            _ => builder.binary(BinOp::Lt, end, next),
+        };
+        builder.finish(self.test.block, Terminator::Branch(condition, self.test.stay, self.test.exit));
+    }
+
+    /// Counts the turns down to zero, if the counter is unused or the turns may run in any order.
+    fn count_down(&self, function: &mut Function, objects: &Objects, values_leave: bool) -> bool {
+        let (Some(start), limit) = (function.as_constant(self.counter.start), self.limit_range(function)) else {
+            return false;
+        };
+        let uses = self.blocks().iter().flat_map(|&block| operands_in(function, block));
+        let is_unused = uses.filter(|&value| value == self.counter.param || value == self.counter.next).count() == 3;
+        let is_free = is_unused || (0..=1).contains(&start) && !values_leave && self.order_is_free(function, objects);
+        if !is_free || self.counter.step != 1 || limit.low < start || limit.high - start > 254 {
+            return false;
+        }
+        let (header, latch) = (self.ranges.cfg.loops[self.id].header, self.test.stay);
+        // Where the sign cannot end the loop, the counter runs one above the value that the body sees.
+        let by_sign = !is_unused && start == 0 && limit.high < 128;
+        let above = if by_sign { 0 } else { 1 - start };
+        let first = self.past_limit(function, above);
+        let counter = add_ranged_param(function, header, Range::new((!by_sign).into(), limit.high + above));
+        let mut builder = Builder::new(function, function.blocks[self.test.block].span);
+        let seen = builder.with(BinOp::Add, counter, -above);
+        let at_top = std::mem::take(&mut builder.insts);
+        let next = builder.with(BinOp::Add, counter, -1);
+        let terminator = match by_sign {
+            true => Terminator::Branch(builder.with(BinOp::Lt, next, 0), self.test.exit, latch),
+            false => Terminator::Branch(next, latch, self.test.exit),
+        };
+        builder.finish(self.test.block, terminator);
+        function.blocks[header].insts.splice(..0, at_top);
+        self.blocks().iter().for_each(|&block| {
+            map_operands(function, block, |value| if value == self.counter.param { seen } else { value })
+        });
+        arguments(function, self.preheader).push(first);
+        arguments(function, latch).push(next);
+        true
+    }
+
+    /// Whether no turn can see what another did.
+    fn order_is_free(&self, function: &Function, objects: &Objects) -> bool {
+        let cfg = &self.ranges.cfg;
+        let exits = self.blocks().iter().flat_map(|&block| function.blocks[block].terminator.successors());
+        let is_simple = function.blocks[cfg.loops[self.id].header].params.len() == 1
+            && function.blocks[self.test.stay].insts.iter().all(|&value| value == self.counter.next)
+            && exits.filter(|&next| !cfg.in_loop(next, self.id)).count() == 1;
+        let mut accesses = Vec::new();
+        for value in self.instructions(function) {
+            match &function[value] {
+                Op::Load(ty, place) if !is_volatile(objects, place) => accesses.push((*ty, place, false)),
+                Op::Store(ty, place, _) if !is_volatile(objects, place) => accesses.push((*ty, place, true)),
+                Op::Load(..) | Op::Store(..) | Op::Call(..) | Op::Asm(_) => return false,
+                _ => {}
+            }
+        }
+        let inside: Vec<_> = self
+            .instructions(function)
+            .chain(self.blocks().iter().flat_map(|&block| function.blocks[block].params.clone()))
+            .collect();
+        let own_element = |ty: Type, place: &crate::ir::Place| {
+            let is_whole = ty.bytes() == 1
+                || super::memory::object_of(place).is_some_and(|object| objects[object].byte_stride > 1);
+            let mut varying = place.operands().filter(|operand| inside.contains(operand));
+            is_whole
+                && place.indexes.len() == 1
+                && varying.next() == Some(self.counter.param)
+                && place.indexes[0].value == self.counter.param
+        };
+        is_simple
+            && accesses.len() <= MOST_ACCESSES
+            && accesses.iter().filter(|access| access.2).all(|&(ty, place, _)| {
+                let apart = |&(other_type, other, _): &(Type, _, bool)| {
+                    let reach = |ty, place| {
+                        super::memory::object_of(place)
+                            .map(|object| (object, super::memory::extent(&objects[object], ty, place)))
+                    };
+                    let overlap = reach(ty, place)
+                        .zip(reach(other_type, other))
+                        .is_some_and(|(one, other)| one.0 == other.0 && one.1.overlaps(other.1));
+                    !overlap || other_type == ty && same_place(place, other)
+                };
+                own_element(ty, place) && accesses.iter().all(apart)
+            })
+    }
+}

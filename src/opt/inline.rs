@@ -1,0 +1,113 @@
+//! Replaces calls by copies of their routines: where that is no larger, or where the cycles pay for the bytes.
+
+use super::calls::{CallGraph, Effects, is_external};
+use super::edit::{Replacements, copy_blocks, instructions};
+use super::memory::object_of;
+use super::wallet::Wallet;
+use super::weights::{block_weights, function_size, function_weights};
+use crate::ir::{Block, Cfg, Function, FunctionId, Inlining, Linkage, Op, Program, Storage, Terminator, Type, Value};
+use cranelift_entity::SecondaryMap;
+
+/// In estimated bytes. Past this a routine takes no more bodies, so that the time to compile stays in proportion.
+const LARGEST_CALLER: u32 = 3000;
+const LARGEST_COPY: u32 = 300;
+/// A routine with larger locals keeps them in a frame that others overlay.
+const LARGEST_LOCAL: u32 = 16;
+const CALL_CYCLES: f32 = 12.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Candidates {
+    /// Ahead of data layout: the routines that take pointers, which often vanish with the call.
+    PointerTakers,
+    All,
+}
+
+pub fn inline(
+    program: &mut Program,
+    graph: &CallGraph,
+    effects: &Effects,
+    wallet: &mut Wallet,
+    candidates: Candidates,
+) {
+    let weights = function_weights(program, graph);
+    let mut sites = SecondaryMap::<FunctionId, u32>::new();
+    graph.bottom_up().flat_map(|id| &graph.callees[id]).for_each(|&callee| sites[callee] += 1);
+    // The size of each routine that may be inlined.
+    let mut sizes = SecondaryMap::<FunctionId, Option<u32>>::new();
+    for id in graph.bottom_up() {
+        let caller = &program.functions[id];
+        let runs = block_weights(caller, &Cfg::of(caller), weights[id]);
+        let mut size = function_size(caller);
+        let mut chosen = Vec::new();
+        for (block, data) in &caller.blocks {
+            for (position, &call) in data.insts.iter().enumerate() {
+                let Op::Call(callee_id, arguments) = &caller[call] else { continue };
+                let (callee, Some(body)) = (&program.functions[*callee_id], sizes[*callee_id]) else { continue };
+                let constants = arguments
+                    .iter()
+                    .filter(|&&argument| matches!(caller[argument], Op::Const(_) | Op::Address(_)))
+                    .count();
+                let growth = body.saturating_sub(3 + 2 * (arguments.len() + constants) as u32);
+                let is_last_copy = sites[*callee_id] == 1 && callee.linkage == Linkage::Private;
+                let saved = runs[block]
+                    * (CALL_CYCLES + 4.0 * arguments.len() as f32 + constants as f32 * body.min(60) as f32 / 6.0);
+                let fits = size + body <= LARGEST_CALLER;
+                let wanted = callee.inlining == Inlining::Always && wallet.spare > 0;
+                if growth == 0
+                    || fits && is_last_copy
+                    || wanted && wallet.buy(f32::INFINITY, growth, || format!("inlining {}", callee.name))
+                    || fits && body <= LARGEST_COPY && wallet.buy(saved, growth, || format!("inlining {}", callee.name))
+                {
+                    size += growth;
+                    chosen.push((block, position, *callee_id));
+                }
+            }
+        }
+        if !chosen.is_empty() {
+            let mut caller = program.functions[id].clone();
+            let mut results = Replacements::default();
+            for &(block, position, callee) in chosen.iter().rev() {
+                splice(&mut caller, block, position, &program.functions[callee], &mut results);
+            }
+            results.apply(&mut caller);
+            super::clean(&mut caller, &program.objects, effects);
+            program.functions[id] = caller;
+        }
+        let function = &program.functions[id];
+        let takes_pointer =
+            function.params().iter().any(|&param| matches!(function[param], Op::Param(Type::Pointer, _)));
+        let is_candidate = candidates == Candidates::All || takes_pointer || function.inlining == Inlining::Always;
+        sizes[id] = (is_candidate && !graph.is_recursive(id) && can_be_copied(program, function))
+            .then(|| function_size(function));
+    }
+}
+
+fn can_be_copied(program: &Program, function: &Function) -> bool {
+    let is_large_local = |object: &crate::ir::Object| object.storage == Storage::Local && object.size > LARGEST_LOCAL;
+    let stands_in_way = |op: &Op| {
+        // Assembly may return by itself, or define labels.
+        matches!(op, Op::Asm(_))
+            || op.place().and_then(object_of).is_some_and(|object| is_large_local(&program.objects[object]))
+    };
+    !is_external(function)
+        && function.inlining != Inlining::Never
+        && !instructions(function).any(|(_, op)| stands_in_way(op))
+}
+
+fn splice(caller: &mut Function, block: Block, position: usize, callee: &Function, results: &mut Replacements) {
+    let rest = caller.add_block(caller.blocks[block].span);
+    caller.blocks[rest].insts = caller.blocks[block].insts.split_off(position + 1);
+    let call: Value = caller.blocks[block].insts.pop().expect("the call is there");
+    if let Some(ty) = callee.result {
+        let result = caller.add_param(rest, ty);
+        results.insert(caller, call, result);
+    }
+    let copies = copy_blocks(caller, Some(callee), &Cfg::of(callee).order);
+    for &copy in copies.blocks.values() {
+        if let Terminator::Return(result) = caller.blocks[copy].terminator {
+            caller.blocks[copy].terminator = Terminator::Jump(rest, result.into_iter().collect());
+        }
+    }
+    let enter = Terminator::Jump(copies.blocks[&Function::ENTRY], caller[call].operands().to_vec());
+    caller.blocks[rest].terminator = std::mem::replace(&mut caller.blocks[block].terminator, enter);
+}

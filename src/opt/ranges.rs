@@ -1,0 +1,229 @@
+//! The interval of each value in a function, refined by the branches that lead to each block.
+
+use super::edit::with_constant;
+use crate::ir::{BinOp, Block, Cfg, Function, Int, Op, Range, Terminator, Value};
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+/// After this many passes, loop parameters take their declared ranges.
+const PATIENCE: usize = 10;
+const NARROWING_PASSES: usize = 2;
+
+pub struct Ranges {
+    pub cfg: Cfg,
+    defined: SecondaryMap<Value, Range>,
+    /// What holds of a value in a block and in those that it dominates.
+    facts: FxHashMap<Value, Vec<(Block, Range)>>,
+    reached: SecondaryMap<Block, bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Widen,
+    GiveUp,
+    Narrow,
+}
+
+/// Tells the range of a load, a call or a parameter of the function.
+pub trait Outside: FnMut(&Ranges, Block, Value) -> Range {}
+impl<T: FnMut(&Ranges, Block, Value) -> Range> Outside for T {}
+
+impl Ranges {
+    /// Trusts only what is recorded in the function itself.
+    pub fn of(function: &Function) -> Self {
+        Self::with(function, |_, _, _| Range::ANY)
+    }
+
+    pub fn with(function: &Function, mut outside: impl Outside) -> Self {
+        let mut ranges = Self {
+            cfg: Cfg::of(function),
+            defined: SecondaryMap::with_default(Range::ANY),
+            facts: FxHashMap::default(),
+            reached: SecondaryMap::new(),
+        };
+        for (value, inst) in &function.insts {
+            ranges.defined[value] = if let Op::Const(number) = inst.op { Range::exactly(number) } else { Range::EMPTY };
+        }
+        let mut passes = 0;
+        while ranges.pass(function, &mut outside, if passes < PATIENCE { Phase::Widen } else { Phase::GiveUp }) {
+            passes += 1;
+        }
+        for _ in 0..NARROWING_PASSES.min(passes) {
+            if !ranges.pass(function, &mut outside, Phase::Narrow) {
+                break;
+            }
+        }
+        ranges
+    }
+
+    /// The range where the value is defined. It is empty in code that never runs.
+    pub fn of_value(&self, value: Value) -> Range {
+        self.defined[value]
+    }
+
+    pub fn at(&self, value: Value, block: Block) -> Range {
+        let facts = self.facts.get(&value).into_iter().flatten().rev().take(32);
+        let fact = facts.into_iter().find(|(from, _)| self.cfg.dominates(*from, block));
+        fact.map_or(self.defined[value], |fact| fact.1.intersect(self.defined[value]))
+    }
+
+    pub fn is_reached(&self, block: Block) -> bool {
+        self.reached[block]
+    }
+
+    /// Works out a value's range again, for when it has moved to another block.
+    pub fn redefine(&mut self, function: &Function, value: Value, block: Block) {
+        self.defined[value] = self.evaluate(function, value, block, &mut |_, _, _| Range::ANY);
+    }
+
+    fn evaluate(&self, function: &Function, value: Value, block: Block, outside: &mut impl Outside) -> Range {
+        let known = function.insts[value].known;
+        match function[value] {
+            Op::Binary(op, left, right) => self.at(left, block).apply(op, self.at(right, block)),
+            Op::Wrap(ty, inner) => self.at(inner, block).wrap(ty),
+            Op::Address(_) => Range::new(0, 0xFFFF),
+            Op::Expose(inner) => self.at(inner, block).union(Range::new(0, 0xFFFF)),
+            Op::Load(ty, _) => outside(self, block, value).intersect(known).intersect(ty.range()),
+            Op::Call(..) => outside(self, block, value).intersect(known),
+            Op::Param(_, declared) => outside(self, block, value).intersect(declared),
+            Op::Const(_) | Op::Store(..) | Op::Asm(_) => Range::ANY,
+        }
+    }
+
+    /// Tells whether another pass could change anything.
+    fn pass(&mut self, function: &Function, outside: &mut impl Outside, phase: Phase) -> bool {
+        // A loop's back edge is judged by the facts of the pass before, so it is read first.
+        let from_back_edges: FxHashMap<Block, Vec<Range>> =
+            self.cfg.loops.values().map(|found| (found.header, self.passed(function, found.header, true))).collect();
+        self.facts.clear();
+        self.reached.clear();
+        self.reached[Function::ENTRY] = true;
+        let mut changed = false;
+        for position in 0..self.cfg.order.len() {
+            let block = self.cfg.order[position];
+            if !self.reached[block] {
+                continue;
+            }
+            let data = &function.blocks[block];
+            let forward = self.passed(function, block, false);
+            for (position, &param) in data.params.iter().enumerate() {
+                let (Op::Param(_, declared), old) = (&function[param], self.defined[param]) else { continue };
+                let new = match from_back_edges.get(&block) {
+                    _ if block == Function::ENTRY => self.evaluate(function, param, block, outside),
+                    None => forward[position],
+                    Some(back) => join(old, forward[position], back[position], phase),
+                };
+                self.defined[param] = new.intersect(*declared);
+                changed |= from_back_edges.contains_key(&block) && self.defined[param] != old;
+            }
+            for &value in &data.insts {
+                self.defined[value] = self.evaluate(function, value, block, outside);
+            }
+            self.leave(function, block);
+        }
+        let escapes = |header: Block| {
+            let params = function.blocks[header].params.iter();
+            params.zip(self.passed(function, header, true)).any(|(&param, back)| {
+                matches!(function[param], Op::Param(_, declared) if !back.intersect(declared).within(self.defined[param]))
+            })
+        };
+        if phase == Phase::Narrow { changed } else { self.cfg.loops.values().any(|found| escapes(found.header)) }
+    }
+
+    /// The union of the arguments for each parameter, over the back edges or over the others.
+    fn passed(&self, function: &Function, block: Block, back: bool) -> Vec<Range> {
+        let mut ranges = vec![Range::EMPTY; function.blocks[block].params.len()];
+        for &pred in
+            self.cfg.preds[block].iter().filter(|&&pred| self.reached[pred] && self.cfg.dominates(block, pred) == back)
+        {
+            for (range, &argument) in ranges.iter_mut().zip(function.blocks[pred].terminator.operands()) {
+                *range = range.union(self.at(argument, pred));
+            }
+        }
+        ranges
+    }
+
+    fn leave(&mut self, function: &Function, block: Block) {
+        match &function.blocks[block].terminator {
+            Terminator::Jump(next, _) => self.reached[*next] = true,
+            Terminator::Branch(test, yes, no) => {
+                self.assume(function, *test, true, block, *yes);
+                self.assume(function, *test, false, block, *no);
+            }
+            Terminator::Switch(selector, cases, default) => {
+                let range = self.at(*selector, block);
+                let mut arms = indexmap::IndexMap::new();
+                for (case, arm) in cases.iter().map(|(case, arm)| (case.intersect(range), arm)) {
+                    let all = arms.entry(*arm).or_insert(case);
+                    *all = all.union(case);
+                }
+                arms.insert(*default, range);
+                for (arm, range) in arms.into_iter().filter(|(_, range)| !range.is_empty()) {
+                    self.reached[arm] = true;
+                    self.learn(function, *selector, range, arm);
+                }
+            }
+            Terminator::Return(_) | Terminator::Unreachable => {}
+        }
+    }
+
+    fn assume(&mut self, function: &Function, test: Value, holds: bool, from: Block, to: Block) {
+        let range = self.at(test, from);
+        let range = if holds { without(range, Range::exactly(0)) } else { range.intersect(Range::exactly(0)) };
+        if range.is_empty() {
+            return;
+        }
+        self.reached[to] = true;
+        self.learn(function, test, range, to);
+        let Op::Binary(op, left, right) = function[test] else { return };
+        let (a, b) = (self.at(left, from), self.at(right, from));
+        let ordered = |low: Range, high: Range, gap: Int| {
+            (Range::new(Int::MIN, high.high.saturating_sub(gap)), Range::new(low.low.saturating_add(gap), Int::MAX))
+        };
+        let swap = |(first, second)| (second, first);
+        let (for_left, for_right) = match (op, holds) {
+            (BinOp::Eq, true) | (BinOp::Ne, false) => (b, a),
+            (BinOp::Eq, false) | (BinOp::Ne, true) => (without(a, b), without(b, a)),
+            (BinOp::Lt | BinOp::Le, true) => ordered(a, b, (op == BinOp::Lt).into()),
+            (BinOp::Lt | BinOp::Le, false) => swap(ordered(b, a, (op == BinOp::Le).into())),
+            _ => return,
+        };
+        self.learn(function, left, a.intersect(for_left), to);
+        self.learn(function, right, b.intersect(for_right), to);
+    }
+
+    fn learn(&mut self, function: &Function, value: Value, range: Range, block: Block) {
+        let before = self.at(value, block);
+        let range = range.intersect(before);
+        if range == before || range.is_empty() || self.cfg.preds[block].len() != 1 {
+            return;
+        }
+        self.facts.entry(value).or_default().push((block, range));
+        if let Some((inner, added)) = with_constant(function, value, BinOp::Add).filter(|_| before != Range::ANY) {
+            self.learn(function, inner, range.plus(-added), block);
+        }
+    }
+}
+
+/// The new range of a loop's parameter. An end that the back edge pushes goes straight to its limit.
+fn join(old: Range, entering: Range, back: Range, phase: Phase) -> Range {
+    let known = old.union(entering);
+    match phase {
+        Phase::Narrow => entering.union(back).intersect(old),
+        Phase::GiveUp => Range::ANY,
+        Phase::Widen => Range::new(
+            if back.low < known.low { Int::MIN } else { known.low },
+            if back.high > known.high { Int::MAX } else { known.high },
+        ),
+    }
+}
+
+/// Trims an end that equals a single value.
+fn without(range: Range, other: Range) -> Range {
+    match other.single() {
+        Some(number) if range.single() == Some(number) => Range::EMPTY,
+        Some(number) if number == range.low => Range::new(number + 1, range.high),
+        Some(number) if number == range.high => Range::new(range.low, number - 1),
+        _ => range,
+    }
+}
