@@ -105,7 +105,11 @@ impl Touched {
         self.writes.contains(object.index())
     }
 
-    fn add(&mut self, other: &Self) {
+    pub fn add_read(&mut self, object: ObjectId) {
+        self.reads.grow_and_insert(object.index());
+    }
+
+    pub fn add(&mut self, other: &Self) {
         self.reads.union_with(&other.reads);
         self.writes.union_with(&other.writes);
     }
@@ -131,7 +135,7 @@ impl Effects {
             runs_assembly.extend(is_external(&program.functions[id]).then_some(id));
             for (_, op) in instructions(&program.functions[id]) {
                 match (op, op.place().and_then(object_of)) {
-                    (Op::Load(..), Some(object)) => calls[id].reads.grow_and_insert(object.index()),
+                    (Op::Load(..), Some(object)) => calls[id].add_read(object),
                     (Op::Store(..), Some(object)) => calls[id].writes.grow_and_insert(object.index()),
                     (Op::Address(_), Some(object)) => addressed.grow_and_insert(object.index()),
                     (Op::Load(..), None) => reads_pointers.push(id),

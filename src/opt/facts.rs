@@ -1,9 +1,11 @@
 //! Carries ranges across the whole program, through arguments, results and memory, and records them in the IR.
 
-use super::calls::{CallGraph, Effects};
+use super::calls::{CallGraph, Effects, Touched};
 use super::memory::{Objects, bounds, extent_by, object_of, read_rom};
 use super::ranges::Ranges;
-use crate::ir::{Block, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Range, Terminator, Type, Value};
+use crate::ir::{
+    Block, Cfg, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Range, Terminator, Type, Value,
+};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -24,10 +26,9 @@ struct Cell {
 struct Memory(SecondaryMap<ObjectId, Vec<Cell>>);
 
 impl Memory {
-    /// RAM starts as zero.
     fn load(&self, object: ObjectId, ty: Type, extent: Range) -> Range {
         let cells = self.0[object].iter().filter(|cell| cell.extent.overlaps(extent));
-        cells.fold(Range::exactly(0), |all, cell| all.union(if cell.ty == ty { cell.stored } else { Range::ANY }))
+        cells.fold(Range::EMPTY, |all, cell| all.union(if cell.ty == ty { cell.stored } else { Range::ANY }))
     }
 
     /// Tells whether a load could now give more.
@@ -56,6 +57,7 @@ struct Analysis<'a> {
     effects: &'a Effects,
     memory: Memory,
     trusts_memory: bool,
+    assigned_first: SecondaryMap<ObjectId, bool>,
     rom: FxHashMap<(ObjectId, Type, Range), Range>,
     results: SecondaryMap<FunctionId, Range>,
     /// Each function's last analysis, and the ranges of the arguments that it assumed.
@@ -66,7 +68,9 @@ struct Analysis<'a> {
 pub fn record_facts(program: &mut Program, graph: &CallGraph, effects: &Effects) -> FxHashMap<FunctionId, Ranges> {
     let (memory, rom, done) = Default::default();
     let results = SecondaryMap::with_default(Range::ANY);
-    let mut analysis = Analysis { program, graph, effects, memory, trusts_memory: true, rom, results, done };
+    let assigned_first = assigned_first(program, effects);
+    let mut analysis =
+        Analysis { assigned_first, program, graph, effects, memory, trusts_memory: true, rom, results, done };
     for id in graph.bottom_up() {
         let function = &program.functions[id];
         analysis.results[id] = function.result.map_or(Range::ANY, Type::range);
@@ -169,7 +173,8 @@ impl Analysis<'_> {
                 if objects[object].rom().is_some() {
                     *self.rom.entry((object, *ty, extent)).or_insert_with(|| rom_range(objects, object, *ty, extent))
                 } else if self.trusts_memory && !self.effects.is_addressed(object) {
-                    self.memory.load(object, *ty, extent)
+                    let initial = if self.assigned_first[object] { Range::EMPTY } else { Range::exactly(0) };
+                    self.memory.load(object, *ty, extent).union(initial)
                 } else {
                     Range::ANY
                 }
@@ -180,6 +185,32 @@ impl Analysis<'_> {
             }
         })
     }
+}
+
+/// The variables that the main block surely assigns before anything reads them, so that their zero is never seen.
+fn assigned_first(program: &Program, effects: &Effects) -> SecondaryMap<ObjectId, bool> {
+    let mut assigned = SecondaryMap::new();
+    let Some(main) = program.functions.values().find(|function| matches!(function.linkage, Linkage::Main { .. }))
+    else {
+        return assigned;
+    };
+    let (cfg, mut furthest, mut so_far) = (Cfg::of(main), 0, Touched::default());
+    for &block in &cfg.order {
+        let always_runs = furthest <= cfg.rank(block);
+        for op in main.blocks[block].insts.iter().map(|&inst| &main[inst]) {
+            match (op, op.place().and_then(object_of)) {
+                (Op::Store(ty, ..), Some(object)) => {
+                    assigned[object] |=
+                        always_runs && !so_far.reads(object) && program.objects[object].size == ty.bytes();
+                }
+                (Op::Load(..), Some(object)) => so_far.add_read(object),
+                _ => effects.behind(op).into_iter().for_each(|touched| so_far.add(touched)),
+            }
+        }
+        furthest =
+            main.blocks[block].terminator.successors().into_iter().map(|next| cfg.rank(next)).fold(furthest, u32::max);
+    }
+    assigned
 }
 
 fn reach(objects: &Objects, ranges: &Ranges, block: Block, ty: Type, place: &Place) -> Range {

@@ -12,6 +12,7 @@ mod fold;
 mod induction;
 mod inline;
 mod layout;
+mod memoise;
 pub mod memory;
 mod motion;
 mod narrow;
@@ -89,6 +90,14 @@ pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
     let whole = Whole::of(program);
     whole.each(program, |function, objects, _| clean(function, objects, &whole.effects));
     narrow_program(program, &whole);
+    let mut tables = tabulate::Tables::default();
+    if wallet.buys_tables() {
+        let runs = function_weights(program, &whole.graph);
+        whole.each(program, |function, objects, id| {
+            memoise::memoise(function, runs[id], &mut tabulate::Shop { objects, tables: &mut tables, wallet });
+            simplify::simplify(function, objects, &whole.effects);
+        });
+    }
     inline::inline(program, &whole.graph, &whole.effects, wallet, Candidates::All);
 
     let whole = Whole::of(program);
@@ -103,7 +112,7 @@ pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
     });
     narrow_program(program, &whole);
 
-    let mut late = Late { whole: &whole, wallet, tables: Default::default(), squares: Default::default() };
+    let mut late = Late { whole: &whole, wallet, tables, squares: Default::default() };
     let runs = function_weights(program, &whole.graph);
     let mut hottest_first: Vec<_> =
         whole.graph.bottom_up().filter(|&id| !is_external(&program.functions[id])).collect();
@@ -133,10 +142,10 @@ impl Whole {
         Self { effects: Effects::of(program, &graph), graph }
     }
 
-    fn each(&self, program: &mut Program, mut pass: impl FnMut(&mut Function, &Objects, FunctionId)) {
+    fn each(&self, program: &mut Program, mut pass: impl FnMut(&mut Function, &mut Objects, FunctionId)) {
         for id in self.graph.bottom_up() {
             if !is_external(&program.functions[id]) {
-                pass(&mut program.functions[id], &program.objects, id);
+                pass(&mut program.functions[id], &mut program.objects, id);
             }
         }
     }
@@ -189,7 +198,7 @@ impl Late<'_> {
         if arithmetic::strip_signs(function, &ranges) {
             ranges = refresh(function, objects);
         }
-        let buys_tables = self.wallet.tables && self.wallet.spare > 0;
+        let buys_tables = self.wallet.buys_tables();
         let mut shop = tabulate::Shop { objects, tables: &mut self.tables, wallet: self.wallet };
         if buys_tables
             && arithmetic::split_for_tables(function, &ranges, &weigh(function, &ranges), &mut shop, &mut self.squares)

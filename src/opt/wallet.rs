@@ -14,6 +14,10 @@ pub struct Wallet {
 }
 
 impl Wallet {
+    pub fn buys_tables(&self) -> bool {
+        self.tables && self.spare > 0
+    }
+
     pub fn affords(&self, cycles_saved: f32, bytes: u32) -> bool {
         bytes <= self.spare && cycles_saved >= self.price * bytes as f32
     }

@@ -377,7 +377,7 @@ impl Forms<'_, '_> {
         });
         if path.state.holder(operand.var).is_some()
             || self.outlook.dying.contains(&operand.var)
-            || operand.var == self.result()
+            || self.mover.lir.uses(self.ins).any(|var| var == self.result())
         {
             return;
         }
