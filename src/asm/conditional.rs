@@ -53,7 +53,10 @@ impl Assembler<'_> {
                         self.skip_line();
                     }
                 }
-                _ => self.advance(),
+                _ => {
+                    self.skip_inert_tokens();
+                    self.advance();
+                }
             }
             if self.conditions.active() {
                 return;

@@ -78,7 +78,7 @@ impl Assembler<'_> {
     pub fn include_binary(&mut self) -> Result {
         let name = self.string()?;
         let (offset, count) = (self.optional(Self::constant)?.unwrap_or(0), self.optional(Self::constant)?);
-        let file = self.read_binary(&self.names.text(name).into_owned())?.bytes;
+        let file = self.read_binary(&String::from(self.names.text(name)))?.bytes;
         let rest = usize::try_from(offset).ok().and_then(|offset| file.get(offset..));
         match rest.and_then(|rest| rest.get(..count.and_then(|count| count.try_into().ok()).unwrap_or(rest.len()))) {
             Some(bytes) => self.emit_bytes(bytes),

@@ -167,8 +167,8 @@ impl Assembler<'_> {
     }
 
     pub fn debug_directive(&mut self) -> Result {
-        let kinds: [(&str, fn(&mut Self) -> Result); 4] = [
-            ("file", Self::debug_file),
+        let kinds = [
+            ("file", Self::debug_file as fn(&mut Self) -> Result),
             ("line", Self::debug_line),
             ("func", |this| this.debug_symbol(true)),
             ("sym", |this| this.debug_symbol(false)),

@@ -87,7 +87,7 @@ impl Assembler<'_> {
             PC02 => self.settings.cpu = Some(Cpu::M65C02),
             P816 => self.settings.cpu = Some(Cpu::W65816),
             P4510 => self.set_cpu("4510")?,
-            SetCpu => self.string().and_then(|name| self.set_cpu(&self.names.text(name).into_owned()))?,
+            SetCpu => self.string().and_then(|name| self.set_cpu(&String::from(self.names.text(name))))?,
             PushCpu => self.cpu_stack.push(self.settings.cpu),
             PopCpu => {
                 self.settings.cpu = self.cpu_stack.pop().ok_or_else(|| self.fail("`.popcpu` has no `.pushcpu`"))?

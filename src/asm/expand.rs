@@ -48,7 +48,7 @@ pub struct Call {
     pub locals: SmallVec<[Token; 1]>,
     /// The token after the use of a `.define`, which had to be read to find the end of its arguments.
     pub follower: Option<Token>,
-    pub open_conditions: usize,
+    open_conditions: usize,
     /// The part of `tokens` that is standing in for a parameter.
     pending: std::ops::Range<u32>,
     depth: u32,
@@ -171,6 +171,19 @@ impl Assembler<'_> {
         (self.expansion.recording, self.expansion.quoting) = state;
     }
 
+    /// In a branch that is not taken, steps over the recorded tokens that cannot be or become a conditional.
+    pub fn skip_inert_tokens(&mut self) {
+        let Some(frame) = self.expansion.frames.last_mut() else { return };
+        if matches!(&frame.replay, Replay::Call(call) if !call.pending.is_empty()) {
+            return;
+        }
+        let is_inert = |token: &&Token| match token.kind {
+            Kind::Identifier => self.names[token.name()].define.is_none(),
+            kind => !matches!(kind, Kind::Condition(_) | Kind::Parameter),
+        };
+        frame.next += frame.body[frame.next..].iter().take_while(is_inert).count();
+    }
+
     /// Passes on the tokens up to `end`, or those between braces. Stops at the end of the line.
     pub fn token_list(&mut self, end: Kind, mut visit: impl FnMut(Token)) -> Result {
         let braced = self.accept(Kind::OpenBrace);
@@ -190,8 +203,11 @@ impl Assembler<'_> {
         Ok(())
     }
 
+    pub fn new_call(&self) -> Call {
+        Call { open_conditions: self.conditions.depth(), depth: self.expansion.macro_depth + 1, ..Call::default() }
+    }
+
     pub fn push_call(&mut self, definition: &Macro, call: Call) -> Result {
-        let call = Call { depth: self.expansion.macro_depth + 1, ..call };
         self.push_frame(definition.body.clone(), 1, Replay::Call(call))?;
         self.expansion.macro_depth += 1;
         Ok(())

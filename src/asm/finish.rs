@@ -110,6 +110,7 @@ impl Assembler<'_> {
             if self.settings.auto_import && symbol.linkage == Linkage::Private {
                 let size = if self.options.far_code { AddressSize::Far } else { AddressSize::Absolute };
                 (symbol.linkage, symbol.address_size) = (Linkage::Import, Some(size));
+                self.symbols[id].declared_at = self.current_lines();
             } else {
                 self.report_undefined(id);
             }
@@ -177,7 +178,7 @@ impl Assembler<'_> {
         }
         for (operand, lines) in std::mem::take(&mut self.debug.guesses) {
             if self.study(operand).is_ok_and(|study| study.size == Some(AddressSize::ZeroPage)) {
-                let hint = "declare the symbol above this line, and write `::name` in a nested scope; or choose with `z:` or `a:`";
+                let hint = "declare it above this line (`::name` in a nested scope), or choose with `z:` or `a:`";
                 self.report_for(lines, Message::warning("this zero-page operand got absolute addressing").hint(hint));
             }
         }
@@ -363,9 +364,7 @@ fn too_wide(size: AddressSize, field: object::Field) -> Message {
             .hint("use `jmp`");
     }
     let hint = match field.bytes {
-        1 => {
-            "take one byte of it with `<` or `>`; or, if it is in the zero page, declare it with `.importzp` or in `.zeropage`"
-        }
+        1 => "take one byte of it with `<` or `>`, or declare it with `.importzp` or in `.zeropage`",
         _ => "take its low 16 bits with `.loword(...)`, or force a far operand with `f:`",
     };
     let room = ["one byte", "two bytes", "three bytes"][usize::from(field.bytes) - 1];

@@ -154,19 +154,28 @@ impl<'a> Conversion<'a> {
     }
 
     fn number(&self, value: i64) -> Vec<u8> {
-        let alternate = |prefix| if self.has(b'#') { prefix } else { "" };
-        let sign = [(value < 0, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")].into_iter().find(|sign| sign.0);
-        let (prefix, digits) = match self.letter {
-            'd' | 'i' => (sign.map_or("", |sign| sign.1), value.unsigned_abs().to_string()),
-            'u' => ("", (value as u64).to_string()),
-            'o' => (alternate("0"), format!("{value:o}")),
-            'x' => (alternate("0x"), format!("{value:x}")),
-            _ => (alternate("0X"), format!("{value:X}")),
+        // In ca65, `%x` is signed and `%X` is not.
+        let is_signed = matches!(self.letter, 'd' | 'i' | 'x');
+        let digits = match self.letter {
+            _ if value == 0 => String::new(),
+            'd' | 'i' => value.unsigned_abs().to_string(),
+            'u' => (value as u64).to_string(),
+            'o' => format!("{value:o}"),
+            'x' => format!("{:x}", value.unsigned_abs()),
+            _ => format!("{value:X}"),
         };
-        let digits = if value == 0 && self.precision == Some(0) { "" } else { &digits };
+        let fewest = self.precision.unwrap_or(1);
+        let signs = [(is_signed && value < 0, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")];
+        let base = match self.letter {
+            'x' if self.has(b'#') => "0x",
+            'X' if self.has(b'#') => "0X",
+            'o' if self.has(b'#') && fewest <= digits.len() => "0",
+            _ => "",
+        };
+        let prefix = signs.into_iter().find(|sign| sign.0).map_or("", |sign| sign.1).to_owned() + base;
         let zeros = match self.precision {
-            None if self.has(b'0') && !self.has(b'-') => self.width.saturating_sub(prefix.len()),
-            precision => precision.unwrap_or(0),
+            None if self.has(b'0') && !self.has(b'-') => self.width.saturating_sub(prefix.len()).max(1),
+            _ => fewest,
         };
         let (text, width) = (format!("{prefix}{digits:0>zeros$}"), self.width);
         if self.has(b'-') { format!("{text:width$}") } else { format!("{text:>width$}") }.into_bytes()

@@ -129,10 +129,10 @@ impl Assembler<'_> {
                     self.track_widths(operand, mnemonic == Rep)?;
                 }
             }
-            Absolute | AbsoluteX | AbsoluteY | AbsoluteIndirectX if cpu == Cpu::W65816 => {
-                if self.plain_value(operand).is_none_or(|address| address < 0) {
-                    operand = self.unary(Unary::NearAddress, operand);
-                }
+            Absolute | AbsoluteX | AbsoluteY | AbsoluteIndirectX
+                if cpu == Cpu::W65816 && self.plain_value(operand).is_none_or(|address| address < 0) =>
+            {
+                operand = self.unary(Unary::NearAddress, operand);
             }
             Indirect if matches!(cpu, Cpu::M6502 | Cpu::M6502X) => {
                 let low = self.unary(Unary::Byte0, operand);

@@ -9,6 +9,7 @@ use nom::character::complete::{char, one_of};
 use nom::sequence::{delimited, preceded};
 use nom::{AsChar, IResult, Parser, branch::alt};
 use std::borrow::Cow;
+use std::io::BufRead;
 
 /// What stands at the start of some text.
 enum Lexeme<'a> {
@@ -186,8 +187,9 @@ fn lexeme<'a>(input: &'a [u8], settings: &Settings) -> Lexed<'a> {
     }
 }
 
-fn line_length(input: &[u8]) -> usize {
-    memchr::memchr(b'\n', input).unwrap_or(input.len())
+/// The bytes before the first line feed.
+fn line_length(mut input: &[u8]) -> usize {
+    input.skip_until(b'\n').map_or(0, |skipped| skipped - 1)
 }
 
 /// A fault, which makes the rest of its line meaningless.

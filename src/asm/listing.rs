@@ -72,7 +72,10 @@ impl Assembler<'_> {
 
     pub fn listing_directive(&mut self, directive: Directive) -> Result {
         match directive {
-            Directive::List => self.listing.level += if self.switch()? { 1 } else { -1 },
+            Directive::List => {
+                self.listing.level += if self.switch()? { 1 } else { -1 };
+                self.listing.rows.last_mut().into_iter().for_each(|row| row.shown |= self.listing.level > 0);
+            }
             Directive::ListBytes => self.listing.bytes_per_line = self.limit(4..=255)?.unwrap_or(0),
             _ => self.listing.page_length = self.limit(32..=127)?,
         }

@@ -80,8 +80,12 @@ impl Assembler<'_> {
     }
 
     pub fn delete_macro(&mut self) -> Result {
-        let known = self.token.kind == Kind::Identifier && self.names[self.token.name()].macro_.take().is_some();
-        if known { self.identifier().map(drop) } else { Err(self.expected("the name of a macro")) }
+        let definition = self.macro_here().ok_or_else(|| self.expected("the name of a macro"))?;
+        if Rc::strong_count(&definition.body) > 1 {
+            return Err(self.fail("a macro cannot be deleted while it is being expanded"));
+        }
+        self.names[self.token.name()].macro_ = None;
+        self.identifier().map(drop)
     }
 
     /// `.repeat count [, counter]`, lines, `.endrepeat`
@@ -113,8 +117,7 @@ impl Assembler<'_> {
     }
 
     pub fn call_macro(&mut self, definition: &Macro) -> Result {
-        let mut call = Call::default();
-        call.open_conditions = self.conditions.depth();
+        let mut call = self.new_call();
         for &kind in &definition.locals {
             let start = if kind == Kind::CheapLocal { &[self.settings.local_start][..] } else { &[] };
             let name = [start, format!("LOCAL-MACRO_SYMBOL-{:04X}", self.expansion.locals_made).as_bytes()].concat();
@@ -140,8 +143,7 @@ impl Assembler<'_> {
     }
 
     pub fn call_define(&mut self, definition: &Macro) -> Result {
-        let mut call = Call::default();
-        call.open_conditions = self.conditions.depth();
+        let mut call = self.new_call();
         self.reading_arguments(|this| {
             for index in 0..definition.parameters {
                 if index > 0 {

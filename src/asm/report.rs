@@ -7,7 +7,7 @@ use crate::object::{LineKind, List, Message, Object, Place};
 /// How deeply includes, parentheses, structs and scopes may nest.
 pub const MAX_NESTING: usize = 256;
 /// The work that expansions may cause, roughly in tokens.
-const MAX_WORK: usize = 100_000_000;
+const MAX_WORK: usize = 40_000_000;
 const MAX_ERRORS: usize = 50;
 const MAX_WARNINGS: usize = 200;
 

@@ -100,7 +100,10 @@ impl Kind {
 }
 
 macro_rules! keywords {
-    ($($(#[$doc:meta])* $group:ident { $($variant:ident $($name:literal)+),+ })+ ; $($other:literal => $kind:expr),+) => {
+    (
+        $($(#[$doc:meta])* $group:ident { $($variant:ident $($name:literal)+),+ })+ ;
+        $($other:literal => $kind:expr),+
+    ) => {
         $($(#[$doc])* #[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum $group { $($variant),+ })+
 
         /// The keyword that a lower-case word after a dot stands for.

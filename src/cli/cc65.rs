@@ -7,6 +7,10 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
+use tempfile::NamedTempFile;
+
+/// The extensions of files that people write by hand.
+const SOURCES: [&str; 8] = ["s", "asm", "inc", "cfg", "c", "h", "pas", "nsp"];
 
 /// Far above any source, object or library; it keeps a device that never ends from filling the memory.
 const MAX_FILE_SIZE: u64 = 256 << 20;
@@ -84,29 +88,39 @@ pub fn unreadable(path: &Path, error: io::Error) -> Message {
     Message::error(format!("cannot read `{}`: {error}", path.display()))
 }
 
-/// Writes every file or none, and none over an input. Returns what went wrong.
+/// Writes every file or none, and none over an input or a source. Returns what went wrong.
 pub fn write(outputs: Vec<(PathBuf, Vec<u8>)>, inputs: &[PathBuf]) -> Option<Message> {
     let failure = |path: &Path, error| Message::error(format!("cannot write `{}`: {error}", path.display()));
-    let inputs: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
     let mut staged = Vec::new();
     for (path, bytes) in &outputs {
-        let destination = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let stage = || {
-            if inputs.contains(&destination) {
-                return Err(io::Error::other("it is also an input"));
-            } else if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-                return fs::write(path, bytes).map(|()| None);
-            }
-            let folder = destination.parent().unwrap_or(Path::new(""));
-            let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            file.write_all(bytes).map(|()| Some(file))
-        };
-        match stage() {
-            Ok(file) => staged.extend(file.map(|file| (file, destination))),
+        match stage(path, bytes, &mut taken) {
+            Ok(file) => staged.extend(file),
             Err(error) => return Some(failure(path, error)),
         }
     }
     staged.into_iter().find_map(|(file, path)| file.persist(&path).err().map(|failed| failure(&path, failed.error)))
+}
+
+/// Writes the bytes beside their destination, which is returned too. A device gets them at once.
+fn stage(path: &Path, bytes: &[u8], taken: &mut Vec<PathBuf>) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|found| !found.is_file()) {
+        return fs::write(path, bytes).map(|()| None);
+    }
+    let destination = if existing.is_some() { path.canonicalize() } else { std::path::absolute(path) }?;
+    let is_source =
+        path.extension().is_some_and(|found| SOURCES.iter().any(|source| found.eq_ignore_ascii_case(source)));
+    if taken.contains(&destination) {
+        return Err(io::Error::other("it is also an input, or another output"));
+    } else if is_source && existing.is_some() {
+        return Err(io::Error::other("that would replace a source file"));
+    }
+    let folder = destination.parent().ok_or(io::ErrorKind::InvalidFilename)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    taken.push(destination.clone());
+    Ok(Some((file, destination)))
 }
 
 /// Prints the messages, and gives the exit code that they call for.

@@ -4,7 +4,9 @@
 use super::{Cpu, Encoding, Flags, Mode, Row};
 
 macro_rules! instructions {
-    ($($variant:ident $name:literal $flags:ident $([$cpus:ident: $($mode:ident $opcode:literal $cycles:literal),+])+)+) => {
+    ($(
+        $variant:ident $name:literal $flags:ident $([$cpus:ident: $($mode:ident $opcode:literal $cycles:literal),+])+
+    )+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Mnemonic { $($variant),+ }
 

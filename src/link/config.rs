@@ -80,8 +80,8 @@ impl Linker {
         let blocks =
             syntax::parse(&text).map_err(|error| reader.error(error.rest, format!("expected {}", error.expected)))?;
         for block in &blocks {
-            let kinds: [(&str, fn(&mut _, &_) -> Result); 6] = [
-                ("MEMORY", Reader::area),
+            let kinds = [
+                ("MEMORY", Reader::area as fn(&mut _, &_) -> Result),
                 ("SEGMENTS", Reader::segment),
                 ("FILES", Reader::file),
                 ("SYMBOLS", Reader::symbol),

@@ -8,7 +8,7 @@ use crate::object::Binary;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_till, take_while, take_while1};
 use nom::character::complete::{char, digit1, hex_digit1, one_of};
-use nom::combinator::{cut, eof, opt, peek, value, verify};
+use nom::combinator::{cond, cut, eof, opt, peek, value, verify};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
 use nom::multi::{fold_many0, many_till, many0_count};
 use nom::sequence::{delimited, preceded, terminated};
@@ -113,7 +113,10 @@ fn attribute(input: &str) -> Parsed<'_, (&str, Value<'_>)> {
     // A name before a colon starts the next entry.
     let key = required("`;` or an attribute", terminated(name, peek(is_not(":"))));
     let value = required("a value", alt((string.map(Value::String), (|input| sum(input, 0)).map(Value::Expression))));
-    (terminated(key, opt(sign('='))), terminated(value, opt(sign(',')))).parse(input)
+    let (input, (key, value)) = (terminated(key, opt(sign('='))), value).parse(input)?;
+    // Only the Atari format's `initad` takes a pair.
+    let (input, _) = (cond(key.eq_ignore_ascii_case("initad"), (sign(':'), name)), opt(sign(','))).parse(input)?;
+    Ok((input, (key, value)))
 }
 
 fn sum(input: &str, depth: u32) -> Parsed<'_, Vec<Item<'_>>> {
