@@ -1,3 +1,7 @@
 //! Tests that run the real command, and its ROMs on real emulators. They share one binary, so that it links once.
 
+mod ca65;
+mod ca65_errors;
+mod ca65_fuzz;
+mod ca65_generated;
 mod support;
