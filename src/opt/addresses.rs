@@ -3,7 +3,7 @@
 //! Afterwards a place has at most one index, of stride 1, within 0..=255. An access through a pointer is a single
 //! byte, and has an offset or an index, not both.
 
-use super::edit::{Builder, defining_blocks, rewrite, with_constant};
+use super::edit::{Builder, defining_blocks, instructions, rewrite, with_constant};
 use super::memory::{Objects, bounds, object_of, starts};
 use super::ranges::Ranges;
 use crate::ir::{Base, BinOp, Block, Function, Index, Int, Op, Place, Range, Storage, Type, Value};
@@ -21,21 +21,34 @@ struct Sum {
 struct Addresses<'a> {
     objects: &'a Objects,
     ranges: &'a Ranges,
+    for_speed: bool,
     home: SecondaryMap<Value, Block>,
     /// Where each value is needed as a number, and not just as a part of an address.
     number_uses: SecondaryMap<Value, Vec<(Block, usize)>>,
     position: SecondaryMap<Value, usize>,
+    /// For each value, a few of the sums that it is a term of, each known by its first term.
+    bases_indexed: SecondaryMap<Value, Vec<Value>>,
 }
 
-pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges) {
+pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, for_speed: bool) {
     let mut pass = Addresses {
+        for_speed,
         objects,
         ranges,
         home: defining_blocks(function),
         number_uses: SecondaryMap::new(),
         position: SecondaryMap::new(),
+        bases_indexed: SecondaryMap::new(),
     };
     pass.find_number_uses(function);
+    for (access, place) in instructions(function).filter_map(|(value, op)| Some((value, op.place()?))) {
+        if let [(first, _), .., (last, _)] | [(first @ last, _)] = pass.sum_of(function, place, access).terms[..]
+            && pass.bases_indexed[last].len() < 2
+            && !pass.bases_indexed[last].contains(&first)
+        {
+            pass.bases_indexed[last].push(first);
+        }
+    }
     rewrite(function, &ranges.cfg, |builder, block, value| pass.access(builder, block, value));
 }
 
@@ -145,7 +158,8 @@ impl Addresses<'_> {
                 return Some(pointer(builder, place.base, sum.constant, offset));
             }
         };
-        if let Some(near) = self.near(builder, block, place, ty, &sum) {
+        let walks = self.for_speed && ty.bytes() == 1 && self.walks_with_counter(builder.function, block, &sum);
+        if !walks && let Some(near) = self.near(builder, block, place, ty, &sum) {
             *builder.function[access].place_mut()? = near;
             return None;
         }
@@ -169,6 +183,21 @@ impl Addresses<'_> {
             builder.function.insts[bytes[0]].known = builder.function.insts[access].known;
         }
         Some(join_bytes(builder, &bytes, ty))
+    }
+
+    /// Whether the address is an invariant plus a counter that indexes other things too. A pointer then saves the sum.
+    fn walks_with_counter(&self, function: &Function, block: Block, sum: &Sum) -> bool {
+        let (cfg, [invariant @ .., (counter, 1)]) = (&self.ranges.cfg, &sum.terms[..]) else { return false };
+        let Some(id) = cfg.loop_headed_by(self.home[*counter]).filter(|&id| cfg.loop_of[block] == Some(id)) else {
+            return false;
+        };
+        let range = self.ranges.of_value(*counter);
+        matches!(function[*counter], Op::Param(..))
+            && range.within(Range::BYTE)
+            && range.count() > 4
+            && self.bases_indexed[*counter].len() > 1
+            && !invariant.is_empty()
+            && invariant.iter().all(|term| !cfg.in_loop(self.home[term.0], id))
     }
 
     /// The place as an object and a byte of index, if it spans no more than that.

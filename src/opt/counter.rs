@@ -3,8 +3,8 @@
 use super::edit::{evaluate, with_constant};
 use crate::ir::{BinOp, Block, Cfg, Function, Int, LoopId, Op, Terminator, Type, Value};
 
-/// No loop with more turns is worth counting exactly.
-const COUNTED_TRIPS: u32 = 1024;
+/// A loop whose test is not the plain one is counted by running it, this far.
+const COUNTED_TRIPS: u32 = 256;
 
 pub struct Counter {
     pub param: Value,
@@ -53,6 +53,12 @@ impl Counter {
     /// How often the header runs, unless another exit is taken first.
     pub fn trips(&self, function: &Function) -> Option<u32> {
         let (test, mut now) = (self.test?, function.as_constant(self.start)?);
+        if let Some((_, limit)) =
+            with_constant(function, test.condition, BinOp::Lt).filter(|found| found.0 == self.param)
+            && (self.step, self.wrap, test.stays_if) == (1, None, true)
+        {
+            return u32::try_from((limit - now).max(0) + 1).ok();
+        }
         for trips in 1..=COUNTED_TRIPS {
             let holds = evaluate(function, test.condition, &|value| (value == self.param).then_some(now), 4)? != 0;
             if holds != test.stays_if {

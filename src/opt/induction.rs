@@ -96,6 +96,7 @@ impl Counted<'_> {
             _ => builder.binary(BinOp::Lt, end, next),
         };
         builder.finish(self.test.block, Terminator::Branch(condition, self.test.stay, self.test.exit));
+        map_operands(function, self.test.stay, |value| if value == self.counter.next { next } else { value });
     }
 
     /// Counts the turns down to zero, if the counter is unused or the turns may run in any order.

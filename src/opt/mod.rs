@@ -23,6 +23,7 @@ mod recursion;
 mod routines;
 mod simplify;
 mod ssa;
+mod strength;
 mod switches;
 mod tabulate;
 mod thread;
@@ -190,6 +191,9 @@ impl Late<'_> {
             Ranges::of(function)
         };
         let mut ranges = Ranges::of(function);
+        if self.wallet.spare > 0 && strength::page_loops(function, &ranges.cfg) {
+            ranges = refresh(function, objects);
+        }
         for _ in 0..2 {
             if self.wallet.spare > 0 && unroll::unroll(function, &ranges.cfg, &weigh(function, &ranges), self.wallet) {
                 ranges = refresh(function, objects);
@@ -205,12 +209,15 @@ impl Late<'_> {
         {
             ranges = refresh(function, shop.objects);
         }
-        addresses::form_addresses(function, shop.objects, &ranges);
-        switches::lower_switches(function, &ranges);
+        addresses::form_addresses(function, shop.objects, &ranges, shop.wallet.spare > 0);
+        switches::lower_switches(function, &ranges, shop.wallet.spare > 0);
         ranges = refresh(function, shop.objects);
         if !ranges.cfg.loops.is_empty() {
             let weights = weigh(function, &ranges);
             motion::hoist(function, shop.objects, effects, &mut ranges, &weights);
+            if strength::step_indexes(function, &ranges) {
+                ranges = refresh(function, shop.objects);
+            }
             induction::rewrite_loops(function, shop.objects, &ranges);
             ranges = refresh(function, shop.objects);
         }

@@ -90,6 +90,11 @@ pub fn sink(function: &mut Function, cfg: &Cfg, weights: &BlockWeights) {
         function.blocks[block].insts = kept;
     }
     for &block in &cfg.order {
-        function.blocks[block].insts.splice(..0, arrivals[block].iter().rev().copied());
+        for &value in &arrivals[block] {
+            let insts = &function.blocks[block].insts;
+            let first_use =
+                insts.iter().position(|&user| function[user].operands().contains(&value)).unwrap_or(insts.len());
+            function.blocks[block].insts.insert(first_use, value);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The interval of each value in a function, refined by the branches that lead to each block.
 
 use super::edit::with_constant;
+use super::memory::bounds;
 use crate::ir::{BinOp, Block, Cfg, Function, Int, Op, Range, Terminator, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -116,8 +117,17 @@ impl Ranges {
                 self.defined[param] = new.intersect(*declared);
                 changed |= from_back_edges.contains_key(&block) && self.defined[param] != old;
             }
+            let mut may_have_left = false;
             for &value in &data.insts {
                 self.defined[value] = self.evaluate(function, value, block, outside);
+                match &function[value] {
+                    Op::Call(..) | Op::Asm(_) => may_have_left = true,
+                    // A store out of bounds may overwrite anything, the index included, so the index counts as valid.
+                    Op::Store(_, place, _) if !may_have_left => {
+                        place.indexes.iter().for_each(|index| self.note(index.value, bounds(index), block))
+                    }
+                    _ => {}
+                }
             }
             self.leave(function, block);
         }
@@ -192,13 +202,22 @@ impl Ranges {
         self.learn(function, right, b.intersect(for_right), to);
     }
 
+    fn note(&mut self, value: Value, range: Range, block: Block) {
+        let before = self.at(value, block);
+        let range = range.intersect(before);
+        if range != before && !range.is_empty() {
+            self.facts.entry(value).or_default().push((block, range));
+        }
+    }
+
+    /// Notes what a branch tells of a value, and of what that was computed from.
     fn learn(&mut self, function: &Function, value: Value, range: Range, block: Block) {
         let before = self.at(value, block);
         let range = range.intersect(before);
         if range == before || range.is_empty() || self.cfg.preds[block].len() != 1 {
             return;
         }
-        self.facts.entry(value).or_default().push((block, range));
+        self.note(value, range, block);
         if let Some((inner, added)) = with_constant(function, value, BinOp::Add).filter(|_| before != Range::ANY) {
             self.learn(function, inner, range.plus(-added), block);
         }

@@ -4,30 +4,30 @@ use super::edit::Builder;
 use super::ranges::Ranges;
 use crate::ir::{BinOp, Block, Function, Range, Terminator, Type, Value};
 
-/// From here a table is smaller than the tree, and no slower.
-const FEWEST_TABLE_CASES: usize = 8;
+/// The number of cases from which a table is smaller than a tree, and from which it is faster.
+const SMALLER_FROM: usize = 8;
+const FASTER_FROM: usize = 28;
 const TESTED_IN_TURN: usize = 3;
 
 type Case = (Range, Block);
 
-pub fn lower_switches(function: &mut Function, ranges: &Ranges) -> bool {
-    let mut changed = false;
+pub fn lower_switches(function: &mut Function, ranges: &Ranges, for_speed: bool) {
+    let fewest_table_cases = if for_speed { FASTER_FROM } else { SMALLER_FROM };
     for &block in &ranges.cfg.order {
         let data = &function.blocks[block];
         if let Terminator::Switch(selector, cases, default) = data.terminator.clone() {
             let span = data.span;
-            let mut switch = Switch { builder: Builder::new(function, span), selector, default };
+            let mut switch = Switch { builder: Builder::new(function, span), selector, default, fewest_table_cases };
             switch.lower(block, &cases, ranges.at(selector, block));
-            changed = true;
         }
     }
-    changed
 }
 
 struct Switch<'a> {
     builder: Builder<'a>,
     selector: Value,
     default: Block,
+    fewest_table_cases: usize,
 }
 
 impl Switch<'_> {
@@ -37,7 +37,7 @@ impl Switch<'_> {
             return self.builder.finish(block, Terminator::Jump(self.default, Vec::new()));
         };
         let span = first.0.union(last.0);
-        let dense = cases.len() >= FEWEST_TABLE_CASES && span.count() <= (2 * cases.len() as i128).min(256);
+        let dense = cases.len() >= self.fewest_table_cases && span.count() <= (2 * cases.len() as i128).min(256);
         if range.within(first.0) {
             self.builder.finish(block, Terminator::Jump(first.1, Vec::new()));
         } else if dense && range.within(span) {
@@ -46,7 +46,9 @@ impl Switch<'_> {
             let index = self.builder.wrap(Type::BYTE, index);
             let cases = cases.iter().map(|case| (case.0.plus(-base), case.1)).collect();
             self.builder.finish(block, Terminator::Switch(index, cases, self.default));
-        } else if let Some(number) = first.0.single().filter(|_| cases.len() <= TESTED_IN_TURN) {
+        } else if let Some(number) =
+            first.0.single().filter(|_| cases.len() <= TESTED_IN_TURN && range.count() > cases.len() as i128 + 1)
+        {
             let (test, otherwise) = (self.builder.with(BinOp::Eq, self.selector, number), self.new_block());
             self.builder.finish(block, Terminator::Branch(test, first.1, otherwise));
             self.lower(

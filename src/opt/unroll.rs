@@ -1,11 +1,11 @@
 //! Repeats the body of a counted loop: wholly, so that its counter becomes constants, or a few times for each test.
 
 use super::counter::{Counter, counters};
-use super::edit::{Copies, copy_blocks};
+use super::edit::{Builder, Copies, copy_blocks};
 use super::ssa::repair;
 use super::wallet::Wallet;
 use super::weights::{BlockWeights, function_size, size_of};
-use crate::ir::{Block, Cfg, Function, LoopId, Op, Terminator};
+use crate::ir::{BinOp, Block, Cfg, Function, Int, LoopId, Op, Terminator};
 use rustc_hash::FxHashSet;
 
 /// In estimated bytes.
@@ -34,7 +34,7 @@ pub fn unroll(function: &mut Function, cfg: &Cfg, weights: &BlockWeights, wallet
         }
         let (body, turns) = (size_of(function, blocks.iter().copied()), weights[cfg.loops[id].header]);
         let (folded, folded_bytes) = folding(function, blocks, &counter);
-        let whole = body.saturating_sub(folded_bytes).max(2) * trips;
+        let whole = body.saturating_sub(folded_bytes).max(2).saturating_mul(trips);
         let factor = [8, 4, 3, 2]
             .into_iter()
             .find(|factor| trips % factor == 0 && trips > *factor && body * factor <= LARGEST_REPEATED);
@@ -48,19 +48,21 @@ pub fn unroll(function: &mut Function, cfg: &Cfg, weights: &BlockWeights, wallet
             trips
         } else if let Some(factor) = factor.filter(|&factor| {
             counter.step.abs() == 1
+                && counter.wrap.is_none()
+                && trips <= 256
                 && buy(turns * (TURN_CYCLES - (TURN_CYCLES + 6.0) / factor as f32), body * (factor - 1))
         }) {
             factor
         } else {
             continue;
         };
-        all.extend(repeat(function, cfg, id, &counter, times, times == trips));
-        all.push(Copies::default());
+        all.push(repeat(function, cfg, id, &counter, times, trips));
     }
     if !all.is_empty() {
-        repair(function, &all);
+        repair(function, &all.into_iter().flatten().collect::<Vec<_>>());
+        return true;
     }
-    !all.is_empty()
+    false
 }
 
 /// The cycles and bytes of a turn that vanish once the counter is a constant.
@@ -86,7 +88,7 @@ fn folding(function: &Function, blocks: &[Block], counter: &Counter) -> (f32, u3
     (cycles - 6.0, bytes)
 }
 
-fn repeat(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, times: u32, wholly: bool) -> Vec<Copies> {
+fn repeat(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, times: u32, trips: u32) -> Vec<Copies> {
     let (header, latch) = (cfg.loops[id].header, cfg.latch(id).expect("a counted loop has one"));
     let test = counter.test.expect("a counted loop has one");
     let copies: Vec<_> = (1..times).map(|_| copy_blocks(function, None, &cfg.loops[id].blocks)).collect();
@@ -94,10 +96,18 @@ fn repeat(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, tim
     for turn in 0..times as usize {
         let next = (turn + 1) % times as usize;
         function.blocks[in_turn(turn, latch)].terminator.map_successors(|_| in_turn(next, header));
-        if next != 0 || wholly {
-            let target = if next != 0 { in_turn(turn, test.stay) } else { test.exit };
-            function.blocks[in_turn(turn, test.block)].terminator = Terminator::Jump(target, Vec::new());
-        }
+        let mut builder = Builder::new(function, function.blocks[test.block].span);
+        let ending = match next {
+            1.. => Terminator::Jump(in_turn(turn, test.stay), Vec::new()),
+            _ if times == trips => Terminator::Jump(test.exit, Vec::new()),
+            // Testing the first turn's counter leaves the others to fold into addresses.
+            _ => {
+                let last = builder.with(BinOp::Add, counter.start, counter.step * Int::from(trips - times));
+                let (low, high) = if counter.step > 0 { (counter.param, last) } else { (last, counter.param) };
+                Terminator::Branch(builder.binary(BinOp::Lt, low, high), in_turn(turn, test.stay), test.exit)
+            }
+        };
+        builder.finish(in_turn(turn, test.block), ending);
     }
     copies
 }

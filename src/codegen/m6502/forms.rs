@@ -25,6 +25,8 @@ pub struct Outlook {
     pub carry_matters: bool,
     /// The variable whose flags the block's branch wants.
     pub tested: Var,
+    /// The branch treats equal and greater alike.
+    pub is_less_than: bool,
     /// The address of the first operand, if the next operation stores the result back there and nothing else needs it.
     pub in_place: Option<AddressId>,
 }
@@ -50,6 +52,12 @@ impl Forms<'_, '_> {
             Kind::Store(_) if note == Note::Stored => self.finish(path),
             Kind::Store(address) => self.store(path, address),
             Kind::Add(carry) => self.add(path, carry),
+            Kind::Step(amount) => {
+                if !self.outlook.feeds_carry {
+                    self.add_number(path, amount as u8);
+                }
+                self.step(path, amount, None, None);
+            }
             Kind::Subtract(carry) => self.subtract(path, carry),
             Kind::SignedLess(carry) => self.signed_less(path, carry),
             Kind::Compare => self.compare(path, operands[0], operands[1], Note::None),
@@ -75,6 +83,7 @@ impl Forms<'_, '_> {
                 self.compare(path, operands[0], operands[1], Note::None);
                 if !self.mover.lir.is_constant(operands[1].var) {
                     self.compare(path, operands[1], operands[0], Note::Swapped);
+                    self.compare_strictly(path);
                 }
             }
             Kind::Branch(_) => self.set_flags(path, operands[0]),
@@ -224,20 +233,22 @@ impl Forms<'_, '_> {
         }
     }
 
-    fn add(&mut self, path: Path, carry: CarryIn) {
+    fn add_number(&mut self, path: Path, number: u8) {
         let a = self.ins.operands[0];
+        // With the carry set, one less does the same. A large addend reads better as a subtraction.
+        let ways = [(Adc, CarryIn::Clear, number), (Sbc, CarryIn::Set, number.wrapping_neg())];
+        let (mnemonic, carry, number) =
+            ways[usize::from(path.state.carry == Carry::Set || path.state.carry != Carry::Clear && number >= 128)];
+        let run = self.arithmetic(mnemonic, Some(carry));
+        self.each_fetch(path, Reg::A, a, |forms, path| {
+            forms.overwrite(path, Reg::A, |mover, path| run(mover, path, Argument::Number(number)))
+        });
+    }
+
+    fn add(&mut self, path: Path, carry: CarryIn) {
         let number = self.mover.lir.as_number(self.ins.operands[1].var);
         match (number, carry) {
-            (Some(number @ 1..), CarryIn::Clear) => {
-                // With the carry set, one less does the same. A large addend reads better as a subtraction.
-                let ways = [(Adc, CarryIn::Clear, number), (Sbc, CarryIn::Set, number.wrapping_neg())];
-                let (mnemonic, carry, number) = ways
-                    [usize::from(path.state.carry == Carry::Set || path.state.carry != Carry::Clear && number >= 128)];
-                let run = self.arithmetic(mnemonic, Some(carry));
-                self.each_fetch(path, Reg::A, a, |forms, path| {
-                    forms.overwrite(path, Reg::A, |mover, path| run(mover, path, Argument::Number(number)))
-                });
-            }
+            (Some(number @ 1..), CarryIn::Clear) => self.add_number(path, number),
             _ => self.either_way(path, Adc, Some(carry)),
         }
         let (feeds_carry, feeds_increment) = (self.outlook.feeds_carry, self.outlook.feeds_increment);
@@ -248,7 +259,7 @@ impl Forms<'_, '_> {
                 self.step(path, 1, Some(Bne), Some(passed_on))
             }
             _ if feeds_carry => {}
-            (Some(number @ (1..=3 | 253..)), CarryIn::Clear) => self.step(path, number as i8, None, None),
+
             (Some(0), CarryIn::Chained) => self.step(path, 1, Some(Bcc), Some(Carry::Unknown)),
             (Some(255), CarryIn::Chained) => self.step(path, -1, Some(Bcs), Some(Carry::Unknown)),
             _ => {}
@@ -347,6 +358,22 @@ impl Forms<'_, '_> {
                     forms.finish(path);
                 }
             });
+        }
+    }
+
+    /// `a < b` with `b` in A: subtracting one more than `a` tells it by the carry alone.
+    fn compare_strictly(&mut self, path: Path) {
+        let (a, b) = (self.ins.operands[0], self.ins.operands[1]);
+        if self.outlook.is_less_than && path.state.held(Reg::A) == b.var {
+            for (path, argument) in self.mover.in_memory(path.locking(Reg::A), a, INDEXES) {
+                for path in self.consume(path, Reg::A) {
+                    let path = self.mover.with_carry(path, Carry::Clear);
+                    let mut path = self.mover.emit(path, Sbc, argument);
+                    path.state.set(Reg::A, NOTHING, false);
+                    path.state.note = Note::Strict;
+                    self.finish(path);
+                }
+            }
         }
     }
 

@@ -152,6 +152,8 @@ pub enum Kind {
     Store(AddressId),
     Add(CarryIn),
     Subtract(CarryIn),
+    /// Adds a small constant, and spares the carry if that is needed.
+    Step(i8),
     /// The top byte of a signed subtraction, with the true sign in bit 7.
     SignedLess(CarryIn),
     /// Sets the carry if the first operand is at least the second.

@@ -32,9 +32,9 @@ fn constants_in_registers<'a>(lir: &'a Lir, ins: &'a Ins) -> impl Iterator<Item 
 /// Whether a known carry helps ahead of an operation, given whether it does after.
 fn carry_matters_before(lir: &Lir, ins: &Ins, after: bool) -> bool {
     match ins.kind {
-        Kind::Add(CarryIn::Clear) if lir.as_number(ins.operands[1].var).is_some() => true,
+        Kind::Step(_) => true,
         Kind::Add(carry) | Kind::Subtract(carry) | Kind::SignedLess(carry) => carry != CarryIn::Chained,
-        Kind::Branch(Test::Compare) => false,
+        Kind::Branch(Test::Compare) => !lir.is_constant(ins.operands[1].var),
         _ => after && !ins.changes_carry(),
     }
 }
@@ -87,7 +87,11 @@ impl<'a> Ahead<'a> {
         let (mut live, mut needed) = (self.live.at_end(lir, block), self.needed.at_end(lir, block));
         let mut constants: FxHashSet<_> =
             data.exits.iter().flat_map(|exit| &self.constants[exit.target]).copied().collect();
-        let mut after = Outlook { carry_matters: self.carry_matters_after(block), ..Outlook::default() };
+        let mut after = Outlook {
+            is_less_than: matches!(data.exits[..], [_, equal, greater] if equal.target == greater.target),
+            carry_matters: self.carry_matters_after(block),
+            ..Outlook::default()
+        };
         let mut outlooks = vec![Outlook::default(); data.code.len()];
         for (position, ins) in data.code.iter().enumerate().rev() {
             let vars = || lir.uses(ins).chain(ins.results.iter().copied());

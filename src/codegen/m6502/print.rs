@@ -242,8 +242,11 @@ impl Writer<'_> {
                 .or_insert_with(|| names.fresh(&name, Some(&symbols.names)))
                 .clone();
         }
-        let starts_low = memory.is_zero_page(program, item)
-            || matches!(item, Item::Object(id) if matches!(program.objects[id].storage, Storage::Absolute(..256)));
+        let starts_low = match item {
+            _ if memory.is_zero_page(program, item) => offset < 0,
+            Item::Object(id) => matches!(program.objects[id].storage, Storage::Absolute(..256)),
+            _ => false,
+        };
         match (self.mode(instruction), var.map(|var| lir.vars[var].home)) {
             (_, Some(Home::AddressByte { high, .. })) => format!("#{}({text})", if high { '>' } else { '<' }),
             (Mode::IndirectY, _) => format!("({text}),y"),

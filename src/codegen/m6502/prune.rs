@@ -1,7 +1,7 @@
 //! Removes the bytes that nothing uses, and the detours that splitting leaves.
 
 use super::lir::{CarryIn, Exit, Ins, Kind, Lir, Test, Var};
-use crate::ir::{Block, Function};
+use crate::ir::{Block, Cfg, Function};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -16,6 +16,7 @@ pub fn prune(lir: &mut Lir) {
     lir.instructions().flat_map(|ins| lir.uses(ins)).for_each(|var| uses[var] += 1);
     for block in cfg.order {
         keep_carries_in_the_flag(lir, block, &uses);
+        find_steps(lir, block);
     }
 }
 
@@ -90,6 +91,62 @@ fn keep_carries_in_the_flag(lir: &mut Lir, block: Block, uses: &SecondaryMap<Var
         }
         position += 1;
     }
+}
+
+fn find_steps(lir: &mut Lir, block: Block) {
+    let mut feeds_carry = false;
+    for position in (0..lir.blocks[block].code.len()).rev() {
+        let ins = &lir.blocks[block].code[position];
+        let is_alone = ins.kind == Kind::Add(CarryIn::Clear) && !feeds_carry;
+        feeds_carry = if ins.changes_carry() { ins.is_chained() } else { feeds_carry };
+        if is_alone && let Some(amount @ (1..=3 | 253..)) = lir.as_number(ins.operands[1].var) {
+            lir.blocks[block].code[position].kind = Kind::Step(amount as i8);
+        }
+    }
+}
+
+/// Makes one test of two that follow each other on the same byte, where one can tell the same.
+pub fn merge_tests(lir: &mut Lir, cfg: &Cfg) {
+    for &block in cfg.order.iter().rev() {
+        let Some((var, outer)) = test_of(lir, block) else { continue };
+        for second in lir.blocks[block].exits.clone().into_iter().map(|exit| exit.target) {
+            let Some((_, inner)) =
+                test_of(lir, second).filter(|found| found.0 == var && lir.blocks[second].code.len() == 1)
+            else {
+                continue;
+            };
+            let exit = |byte| Some(outer(byte)).filter(|exit| exit.target != second).unwrap_or_else(|| inner(byte));
+            let changes: Vec<_> = (1..=255).filter(|&byte| exit(byte).target != exit(byte - 1).target).collect();
+            let pivot = match changes[..] {
+                [pivot] => pivot,
+                [pivot, next] if next == pivot + 1 => pivot,
+                _ => continue,
+            };
+            let exits = [exit(0), exit(pivot), exit(255)];
+            let (test, operands, exits) = match changes[..] {
+                [1] => (Test::Zero, vec![var], [exits[2], exits[0], exits[2]]),
+                _ => (Test::Compare, vec![var, lir.number(pivot)], exits),
+            };
+            let data = &mut lir.blocks[block];
+            let last = data.code.last_mut().expect("it has a test");
+            (*last, data.exits) = (Ins::new(Kind::Branch(test), &operands, None, last.span), exits.into());
+            break;
+        }
+    }
+}
+
+/// The byte that a block tests against a constant, and the exit for each of its values.
+fn test_of(lir: &Lir, block: Block) -> Option<(Var, impl Fn(u8) -> Exit + use<>)> {
+    let (last, exits) = (lir.blocks[block].code.last()?, lir.blocks[block].exits.clone());
+    let (pivot, is_sign) = match last.kind {
+        Kind::Branch(Test::Compare) => (lir.as_number(last.operands[1].var)?, false),
+        Kind::Branch(Test::Zero) => (0, false),
+        Kind::Branch(Test::Negative) => (128, true),
+        _ => return None,
+    };
+    let position =
+        move |byte: u8| if is_sign { 2 * usize::from(byte < pivot) } else { (byte.cmp(&pivot) as isize + 1) as usize };
+    Some((last.operands[0].var, move |byte| exits[position(byte)]))
 }
 
 /// Sends each exit past the blocks that only jump.

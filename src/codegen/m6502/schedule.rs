@@ -89,12 +89,23 @@ impl<'a> Run<'a> {
         run
     }
 
-    /// Loads, and copies out of variables, are best made just before they are used.
+    /// Loads, and copies out of variables, are best made just before they are used. So is a step of a counter, which
+    /// can then be made in place, and that holds back the step's own copies.
     fn can_wait(&self, at: usize) -> bool {
+        if self.is_step(at)
+            || self.code[at].kind == Kind::Copy
+                && self.before[at].iter().any(|&earlier| self.is_step(earlier) && !self.done[earlier])
+        {
+            return true;
+        }
         let ins = &self.code[at];
         let reads = matches!(ins.kind, Kind::Load(_))
             || ins.kind == Kind::Copy && self.lir.cell_of(ins.operands[0].var).is_some();
         reads && !self.users[at].is_empty()
+    }
+
+    fn is_step(&self, at: usize) -> bool {
+        matches!(self.code[at].kind, Kind::Step(_))
     }
 
     fn order(mut self) -> Vec<usize> {
@@ -105,7 +116,8 @@ impl<'a> Run<'a> {
                 self.follow(at);
             }
         }
-        (0..=last).for_each(|at| self.place(at));
+        let loads = (0..last).filter(|&at| matches!(self.code[at].kind, Kind::Load(_)));
+        loads.chain(0..=last).collect::<Vec<_>>().into_iter().for_each(|at| self.place(at));
         self.order
     }
 
@@ -123,7 +135,8 @@ impl<'a> Run<'a> {
 
     fn is_ready(&self, at: usize, depth: u32) -> bool {
         self.before[at].iter().all(|&earlier| {
-            self.done[earlier] || depth > 0 && self.can_wait(earlier) && self.is_ready(earlier, depth - 1)
+            self.done[earlier]
+                || depth > 0 && self.can_wait(earlier) && !self.is_step(earlier) && self.is_ready(earlier, depth - 1)
         })
     }
 

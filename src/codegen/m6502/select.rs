@@ -312,7 +312,12 @@ impl<'a> Selector<'a> {
 
 /// Where a branch goes if its register is below, equal to or above what it was compared with.
 fn outcomes(block: &super::lir::LowBlock, exit: State) -> [Block; 3] {
-    if exit.note == Note::Swapped { [2, 1, 0] } else { [0, 1, 2] }.map(|at| block.exits[at].target)
+    let order = match exit.note {
+        Note::Swapped => [2, 1, 0],
+        Note::Strict => [2, 0, 0],
+        _ => [0, 1, 2],
+    };
+    order.map(|at| block.exits[at].target)
 }
 
 fn lower(states: &mut States, state: State, cost: f32) {

@@ -29,6 +29,8 @@ pub enum Note {
     Stored,
     /// It compared its operands in the other order.
     Swapped,
+    /// It left the carry set if its first operand is less than its second.
+    Strict,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]

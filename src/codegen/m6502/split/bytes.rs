@@ -228,7 +228,6 @@ impl Splitter<'_> {
                 bytes[top] = self.add_or_subtract(BinOp::Add, &[bytes[top]], &[bias], None)[0];
             }
         }
-        bytes.truncate(width);
-        bytes
+        self.extend(&bytes, range.apply(BinOp::Shr, Range::exactly(bits.into())), width)
     }
 }
