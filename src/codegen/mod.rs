@@ -17,7 +17,7 @@ use crate::opt::weights::function_size;
 use crate::opt::{self, Wallet};
 
 /// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
-const FIRST_PRICE: f32 = 2.0;
+const FIRST_PRICE: f32 = 0.5;
 const PRICE_STEP: f32 = 8.0;
 const LARGEST_USERS: usize = 5;
 

@@ -2,9 +2,10 @@
 
 use super::memory::{Item, Memory};
 use super::names::Names;
-use crate::ir::{Data, Field, FunctionId, Linkage, Object, ObjectId, Program, Storage};
+use crate::ir::{Field, FunctionId, Linkage, Object, ObjectId, Program, Storage};
 use crate::opt::calls::CallGraph;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
 const BYTES_PER_LINE: usize = 16;
@@ -164,32 +165,32 @@ impl<'a> Symbols<'a> {
             }
             for (label, stretch) in self.stretches(Item::Object(id), object.size) {
                 _ = writeln!(text, "{label}:");
-                self.write_bytes(text, object.rom().expect("it is a table"), stretch);
+                self.write_bytes(text, object, stretch);
             }
         }
     }
 
-    fn write_bytes(&self, text: &mut String, data: &Data, stretch: std::ops::Range<usize>) {
-        let mut pointers: Vec<_> =
-            data.pointers.iter().filter(|pointer| stretch.contains(&(pointer.at as usize))).collect();
-        pointers.sort_by_key(|pointer| pointer.at);
-        let mut at = stretch.start;
-        for pointer in pointers.into_iter().map(Some).chain([None]) {
-            let end = pointer.map_or(stretch.end, |pointer| pointer.at as usize);
-            for line in data.bytes[at..end].chunks(BYTES_PER_LINE) {
-                text.push_str("    .byte ");
-                line.iter().for_each(|byte| _ = write!(text, "${byte:02X},"));
-                text.pop();
+    fn write_bytes(&self, text: &mut String, object: &Object, stretch: std::ops::Range<usize>) {
+        let data = object.rom().expect("it is a table");
+        let halves = data
+            .pointers
+            .iter()
+            .flat_map(|pointer| [(pointer.at, ('<', pointer)), (pointer.at + object.byte_stride, ('>', pointer))]);
+        let halves: FxHashMap<_, _> = halves.collect();
+        for at in stretch.clone() {
+            text.push_str(match (at - stretch.start) % BYTES_PER_LINE {
+                0 => "    .byte ",
+                _ => ",",
+            });
+            _ = match halves.get(&(at as u32)) {
+                Some((half, to)) => {
+                    write!(text, "{half}({})", self.expression(Item::Object(to.target), to.offset, to.offset))
+                }
+                None => write!(text, "${:02X}", data.bytes[at]),
+            };
+            if at + 1 == stretch.end || (at + 1 - stretch.start) % BYTES_PER_LINE == 0 {
                 text.push('\n');
             }
-            if let Some(pointer) = pointer {
-                _ = writeln!(
-                    text,
-                    "    .addr {}",
-                    self.expression(Item::Object(pointer.target), pointer.offset, pointer.offset)
-                );
-            }
-            at = end + 2;
         }
     }
 }

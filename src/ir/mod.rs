@@ -91,7 +91,7 @@ pub struct Data {
     pub pointers: Vec<Relocation>,
 }
 
-/// The two bytes at `at` hold the address of `target` plus `offset`.
+/// The byte at `at`, and the one a `byte_stride` later, hold the address of `target` plus `offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Relocation {
     pub at: u32,

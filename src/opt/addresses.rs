@@ -6,7 +6,7 @@
 use super::edit::{Builder, defining_blocks, instructions, rewrite, with_constant};
 use super::memory::{Objects, bounds, object_of, starts};
 use super::ranges::Ranges;
-use crate::ir::{Base, BinOp, Block, Function, Index, Int, Op, Place, Range, Storage, Type, Value};
+use crate::ir::{Base, BinOp, Block, Function, Index, Int, ObjectId, Op, Place, Range, Storage, Type, Value};
 use cranelift_entity::SecondaryMap;
 
 const DEEPEST_SUM: u32 = 12;
@@ -229,9 +229,19 @@ impl Addresses<'_> {
         let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
         let range = self.range(&index_terms, block);
         let is_pointer = matches!(base, Base::Pointer(_));
-        let in_index = if is_pointer && range.plus(sum.constant).within(Range::BYTE) { sum.constant } else { 0 };
+        // The rows of a large array share one pointer among their fields.
+        let is_row = chosen.is_none() && rest.iter().all(|term| term.1 > 1);
+        let in_index =
+            if (is_pointer || is_row) && range.plus(sum.constant).within(Range::BYTE) { sum.constant } else { 0 };
         let mut offset = total(builder, &rest, 0);
-        let (index, range) = if chosen.is_some() || rest.is_empty() || in_index != 0 {
+        let is_small = |object: ObjectId| Int::from(self.objects[object].size) - sum.constant <= 256;
+        if matches!(base, Base::Object(object) if is_small(object))
+            && chosen.is_some()
+            && self.range(&rest, block).low >= 0
+        {
+            offset = builder.wrap(Type::BYTE, offset);
+        }
+        let (index, range) = if chosen.is_some() || is_row || in_index != 0 {
             (total(builder, &index_terms, in_index), range.plus(in_index))
         } else {
             let (low, page) = (builder.wrap(Type::BYTE, offset), builder.with(BinOp::Shr, offset, 8));

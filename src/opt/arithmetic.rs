@@ -5,7 +5,7 @@ use super::demand::Demand;
 use super::edit::{Builder, defining_blocks, rewrite};
 use super::ranges::Ranges;
 use super::routines::{Routine, Routines};
-use super::tabulate::Shop;
+use super::tables::Shop;
 use super::weights::BlockWeights;
 use crate::ir::{
     Base, BinOp, Block, Data, Function, Index, Int, Object, ObjectId, Op, Place, Range, Storage, Type, Value,
@@ -15,6 +15,8 @@ use rustc_hash::FxHashMap;
 /// A quarter-square table has a low and a high plane of two pages each.
 const SQUARES_PLANE: u32 = 512;
 const MOST_BYTE_PRODUCTS: usize = 4;
+const PRODUCT_BYTES: u32 = 30;
+const PRODUCT_CYCLES_SAVED: f32 = 200.0;
 
 /// Tables of `(i + bias)^2 / 4`, by their bias.
 pub type Squares = FxHashMap<Int, ObjectId>;
@@ -87,6 +89,12 @@ pub fn split_for_tables(
     squares: &mut Squares,
 ) -> bool {
     let (demand, home) = (Demand::exact(function, ranges), defining_blocks(function));
+    let is_product = |&value: &Value| matches!(function[value], Op::Binary(BinOp::Mul, _, right) if function.as_constant(right).is_none());
+    let products: f32 = function
+        .blocks
+        .iter()
+        .map(|(block, data)| weights[block] * data.insts.iter().copied().filter(is_product).count() as f32)
+        .sum();
     let depth = |value| ranges.cfg.loops_around(home[value]).count();
     rewrite(function, &ranges.cfg, |builder, block, value| {
         let Op::Binary(op, left, right) = builder.function[value] else { return None };
@@ -109,7 +117,7 @@ pub fn split_for_tables(
             .then(|| shift_by_bytes(builder, left, range, -count as i32, width, ranges.of_value(value))),
             (BinOp::Mul, None) if left != right || range.count() > 256 => {
                 let (varying, steady) = if depth(left) >= depth(right) { (left, right) } else { (right, left) };
-                let product = Product { ranges, block, width, runs: weights[block] };
+                let product = Product { ranges, block, width, runs: weights[block], all_runs: products };
                 let sum = product.by_squares(builder, varying, steady, shop, squares)?;
                 let full = ranges.of_value(value);
                 Some(builder.wrap(if width == full.bytes() { full.narrowest() } else { unsigned(width) }, sum))
@@ -171,6 +179,8 @@ struct Product<'a> {
     block: Block,
     width: u32,
     runs: f32,
+    /// Of all the products in the routine, which share the tables.
+    all_runs: f32,
 }
 
 impl Product<'_> {
@@ -198,9 +208,12 @@ impl Product<'_> {
             .collect();
         needed.sort_unstable();
         needed.dedup();
-        let bytes = needed.len() as u32 * 2 * SQUARES_PLANE + 30 * pairs.len() as u32;
-        let saved = self.runs * 150.0 * pairs.len() as f32;
-        if pairs.len() > MOST_BYTE_PRODUCTS || !shop.wallet.buy(saved, bytes, || "multiplication by squares".into()) {
+        let (tables, code) = (needed.len() as u32 * 2 * SQUARES_PLANE, PRODUCT_BYTES * pairs.len() as u32);
+        let saved = PRODUCT_CYCLES_SAVED * pairs.len() as f32;
+        if pairs.len() > MOST_BYTE_PRODUCTS
+            || !shop.wallet.affords(saved * self.runs, code)
+            || !shop.wallet.buy(saved * self.all_runs, tables + code, || "multiplication by squares".into())
+        {
             return None;
         }
         squares.extend(needed.into_iter().map(|bias| {

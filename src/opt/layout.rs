@@ -123,13 +123,9 @@ impl Layout {
         let element_size = if alike && size > first.element_size { first.element_size.max(1) as i32 } else { 1 };
         let elements = size as i32 / element_size;
         let has_pointers = pointers.exist.contains(&class);
-        let holds_addresses = objects().any(|object| object.rom().is_some_and(|data| !data.pointers.is_empty()));
         let locals: u32 = objects().filter(|object| object.storage == Storage::Local).map(|object| object.size).sum();
         let mixes = objects()
             .any(|object| object.rom().is_some() != first.rom().is_some() || object.zero_page != first.zero_page);
-        // A linked address has two adjacent bytes, so a table of them is not split.
-        let element_size = if holds_addresses { 1 } else { element_size };
-        let elements = if holds_addresses { size as i32 } else { elements };
         if if has_pointers { elements > 256 || locals > LOCAL_BYTES || mixes } else { element_size == 1 } {
             return;
         }

@@ -3,7 +3,7 @@
 use super::edit::{Builder, evaluate, instructions};
 use super::memory::{Objects, is_volatile, read_rom};
 use super::simplify::decide;
-use super::tabulate::{Lookup, Shop};
+use super::tables::{Lookup, Shop};
 use crate::ir::{Base, Function, Int, Op, Place, Terminator, Type, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;

@@ -71,7 +71,10 @@ pub fn may_alias(objects: &Objects, one: (Type, &Place), other: (Type, &Place)) 
 pub fn read_rom(object: &Object, ty: Type, offset: Int) -> Option<Int> {
     let data = object.rom()?;
     let byte = |at: Int| {
-        let linked = data.pointers.iter().any(|pointer| (0..2).contains(&(at - Int::from(pointer.at))));
+        let linked = data
+            .pointers
+            .iter()
+            .any(|pointer| [pointer.at, pointer.at + object.byte_stride].map(Int::from).contains(&at));
         data.bytes.get(usize::try_from(at).ok()?).filter(|_| !linked).map(|&byte| Int::from(byte))
     };
     let mut bytes = (0..ty.bytes()).rev().map(|index| byte(offset + Int::from(index * object.byte_stride)));

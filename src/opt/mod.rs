@@ -25,6 +25,7 @@ mod simplify;
 mod ssa;
 mod strength;
 mod switches;
+mod tables;
 mod tabulate;
 mod thread;
 mod tidy;
@@ -91,11 +92,11 @@ pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
     let whole = Whole::of(program);
     whole.each(program, |function, objects, _| clean(function, objects, &whole.effects));
     narrow_program(program, &whole);
-    let mut tables = tabulate::Tables::default();
+    let mut tables = tables::Tables::default();
     if wallet.buys_tables() {
         let runs = function_weights(program, &whole.graph);
         whole.each(program, |function, objects, id| {
-            memoise::memoise(function, runs[id], &mut tabulate::Shop { objects, tables: &mut tables, wallet });
+            memoise::memoise(function, runs[id], &mut tables::Shop { objects, tables: &mut tables, wallet });
             simplify::simplify(function, objects, &whole.effects);
         });
     }
@@ -174,7 +175,7 @@ fn narrow_program(program: &mut Program, whole: &Whole) {
 struct Late<'a> {
     whole: &'a Whole,
     wallet: &'a mut Wallet,
-    tables: tabulate::Tables,
+    tables: tables::Tables,
     squares: arithmetic::Squares,
 }
 
@@ -195,7 +196,9 @@ impl Late<'_> {
             ranges = refresh(function, objects);
         }
         for _ in 0..2 {
-            if self.wallet.spare > 0 && unroll::unroll(function, &ranges.cfg, &weigh(function, &ranges), self.wallet) {
+            if self.wallet.spare > 0
+                && unroll::unroll(function, objects, &ranges.cfg, &weigh(function, &ranges), self.wallet)
+            {
                 ranges = refresh(function, objects);
             }
         }
@@ -203,7 +206,7 @@ impl Late<'_> {
             ranges = refresh(function, objects);
         }
         let buys_tables = self.wallet.buys_tables();
-        let mut shop = tabulate::Shop { objects, tables: &mut self.tables, wallet: self.wallet };
+        let mut shop = tables::Shop { objects, tables: &mut self.tables, wallet: self.wallet };
         if buys_tables
             && arithmetic::split_for_tables(function, &ranges, &weigh(function, &ranges), &mut shop, &mut self.squares)
         {

@@ -2,7 +2,7 @@
 
 use super::calls::Effects;
 use super::edit::{defining_blocks, is_pure};
-use super::memory::{Objects, bounds, is_volatile};
+use super::memory::{Objects, bounds, is_volatile, object_of};
 use super::ranges::Ranges;
 use super::simplify::{overwrites, writers};
 use super::weights::BlockWeights;
@@ -11,6 +11,7 @@ use cranelift_entity::SecondaryMap;
 
 /// Bounds the work for each load.
 const MOST_WRITERS: usize = 200;
+const LARGEST_SCALAR: u32 = 4;
 
 pub fn hoist(
     function: &mut Function,
@@ -43,7 +44,11 @@ pub fn hoist(
                                     .all(|index| ranges.at(index.value, preheader).within(bounds(index)))
                             };
                             let is_direct = matches!(place.base, crate::ir::Base::Object(_));
+                            // A copy of a fixed element is no faster to read than the element.
+                            let is_element = place.indexes.is_empty()
+                                && object_of(place).is_some_and(|object| objects[object].size > LARGEST_SCALAR);
                             !is_volatile(objects, place)
+                                && !is_element
                                 && (runs_first || is_direct && in_bounds())
                                 && writers.len() <= MOST_WRITERS
                                 && !writers

@@ -1,6 +1,6 @@
 //! Uses ranges: folds what they decide, and drops the wraps, masks and signs that they make needless.
 
-use super::edit::{Builder, Replacements, is_pure, rewrite};
+use super::edit::{Builder, Replacements, is_pure, rewrite, with_constant};
 use super::memory::{Objects, bounds, is_volatile};
 use super::ranges::Ranges;
 use crate::ir::{BinOp, Block, Function, Op, Range, Terminator, Value};
@@ -50,6 +50,11 @@ fn narrow_inst(builder: &mut Builder, ranges: &Ranges, block: Block, value: Valu
     let (op, left, right) = match builder.function[value] {
         _ if ranges.of_value(value).is_empty() => return None,
         Op::Wrap(ty, inner) => return ranges.at(inner, block).within(ty.range()).then_some(inner),
+        Op::Binary(BinOp::Or, left, right)
+            if let Some(merged) = merge_bits(builder, left, right).or_else(|| merge_bits(builder, right, left)) =>
+        {
+            return Some(merged);
+        }
         Op::Binary(op, left, right) => (op, left, right),
         _ => return None,
     };
@@ -69,4 +74,23 @@ fn narrow_inst(builder: &mut Builder, ranges: &Ranges, block: Block, value: Valu
         BinOp::Lt if number == 1 && range.low == 0 => Some(builder.with(BinOp::Eq, left, 0)),
         _ => None,
     }
+}
+
+/// `old and not mask or new and mask` needs no temporary as `(new xor old) and mask xor old`.
+fn merge_bits(builder: &mut Builder, kept: Value, taken: Value) -> Option<Value> {
+    let function = &*builder.function;
+    let either_way = |value| match function[value] {
+        Op::Binary(BinOp::And, one, other) => vec![(one, other), (other, one)],
+        _ => Vec::new(),
+    };
+    let is_inverse = |inverse, mask| match (function.as_constant(inverse), function.as_constant(mask)) {
+        (Some(inverse), Some(mask)) => inverse == !mask,
+        _ => with_constant(function, inverse, BinOp::Xor) == Some((mask, -1)),
+    };
+    let mut pairs =
+        either_way(kept).into_iter().flat_map(|kept| either_way(taken).into_iter().map(move |taken| (kept, taken)));
+    let ((old, _), (new, mask)) = pairs.find(|(kept, taken)| is_inverse(kept.1, taken.1))?;
+    let changes = builder.binary(BinOp::Xor, new, old);
+    let changes = builder.binary(BinOp::And, changes, mask);
+    Some(builder.binary(BinOp::Xor, changes, old))
 }

@@ -147,10 +147,20 @@ impl Ranges {
             self.cfg.preds[block].iter().filter(|&&pred| self.reached[pred] && self.cfg.dominates(block, pred) == back)
         {
             for (range, &argument) in ranges.iter_mut().zip(function.blocks[pred].terminator.operands()) {
-                *range = range.union(self.at(argument, pred));
+                *range = range.union(self.stepped_at(function, argument, pred));
             }
         }
         ranges
+    }
+
+    /// A counter's next value may be computed ahead of the test that bounds the counter.
+    fn stepped_at(&self, function: &Function, value: Value, block: Block) -> Range {
+        let again = match (&function[value], with_constant(function, value, BinOp::Add)) {
+            (&Op::Wrap(ty, inner), _) => self.stepped_at(function, inner, block).wrap(ty),
+            (_, Some((inner, step))) => self.at(inner, block).plus(step),
+            _ => Range::ANY,
+        };
+        self.at(value, block).intersect(again)
     }
 
     fn leave(&mut self, function: &Function, block: Block) {

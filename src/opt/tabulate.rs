@@ -1,103 +1,19 @@
 //! Replaces an expression that depends on one small value by a table of its results.
 
-use super::addresses::{indexed, join_bytes};
+use super::addresses::indexed;
 use super::demand::Demand;
-use super::edit::{Builder, rewrite, use_counts};
+use super::edit::{instructions, rewrite, use_counts};
 use super::memory::{Objects, read_rom};
 use super::ranges::Ranges;
-use super::wallet::Wallet;
+use super::tables::{INDEX_CYCLES, Lookup, READ_CYCLES, Shop};
 use super::weights::BlockWeights;
-use crate::ir::{Base, BinOp, Data, Function, Int, Object, ObjectId, Op, Range, Storage, Type, Value};
+use crate::ir::{Base, BinOp, Block, Function, Int, Op, Place, Range, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-/// Moving the input to an index register, and what that displaces.
-const INDEX_CYCLES: f32 = 3.0;
-const READ_CYCLES: f32 = 4.0;
 const DEEPEST_EXPRESSION: u32 = 32;
-
-/// The tables made so far, by their contents.
-#[derive(Default)]
-pub struct Tables(FxHashMap<Vec<u8>, ObjectId>);
-
-/// A function of one value, one table for each byte of its result.
-pub struct Lookup {
-    input: Range,
-    ty: Type,
-    /// The low byte of the input that a table starts with.
-    first: usize,
-    planes: Vec<Vec<u8>>,
-}
-
-impl Lookup {
-    /// `results` has an entry for each member of `input`, of which `ty` keeps the low bytes.
-    pub fn new(input: Range, results: &[Int], ty: Type) -> Self {
-        let low_bytes = input.wrap(Type::BYTE);
-        let plane = |byte: u32| {
-            let mut plane = vec![(results[0] >> (8 * byte)) as u8; low_bytes.count() as usize];
-            for (argument, result) in (input.low..).zip(results) {
-                plane[((argument & 255) - low_bytes.low) as usize] = (result >> (8 * byte)) as u8;
-            }
-            plane
-        };
-        Self { input, ty, first: low_bytes.low as usize, planes: (0..ty.bytes()).map(plane).collect() }
-    }
-
-    /// What a plane adds to its index, if that is all it does.
-    fn distance(&self, plane: &[u8]) -> Option<Int> {
-        let distance = Int::from(plane[0]) - self.first as Int;
-        plane
-            .iter()
-            .zip(self.first..)
-            .all(|(&byte, index)| Int::from(byte) == index as Int + distance)
-            .then_some(distance)
-    }
-
-    fn stored_planes(&self) -> impl Iterator<Item = &Vec<u8>> {
-        self.planes.iter().filter(|plane| plane.iter().any(|&byte| byte != plane[0]) && self.distance(plane).is_none())
-    }
-
-    pub fn cycles(&self) -> f32 {
-        INDEX_CYCLES + READ_CYCLES * self.stored_planes().count().max(1) as f32
-    }
-
-    pub fn new_bytes(&self, tables: &Tables) -> u32 {
-        self.stored_planes().filter(|plane| !tables.0.contains_key(*plane)).map(|plane| plane.len() as u32).sum()
-    }
-
-    pub fn store(&self, tables: &mut Tables, objects: &mut Objects, function: &Function) {
-        for plane in self.stored_planes() {
-            tables.0.entry(plane.clone()).or_insert_with(|| {
-                let data = Data { bytes: plane.clone(), pointers: Vec::new() };
-                let table = Object::new(
-                    format!("{}_table", function.name),
-                    function.span,
-                    plane.len() as u32,
-                    Storage::Rom(data),
-                );
-                objects.push(table)
-            });
-        }
-    }
-
-    /// Needs `store` first.
-    pub fn build(&self, builder: &mut Builder, tables: &Tables, input: Value) -> Value {
-        let index = builder.wrap(Type::BYTE, input);
-        let read = |plane: &Vec<u8>| match (self.distance(plane), tables.0.get(plane)) {
-            (Some(distance), _) => builder.with(BinOp::Add, index, distance),
-            (None, Some(&table)) => {
-                let place = indexed(Base::Object(table), -(self.first as i32), index, self.input.wrap(Type::BYTE));
-                let load = builder.emit(Op::Load(Type::BYTE, place));
-                builder.function.insts[load].known =
-                    plane.iter().fold(Range::EMPTY, |all, &byte| all.union(Range::exactly(byte.into())));
-                load
-            }
-            (None, None) => builder.constant(plane[0].into()),
-        };
-        let bytes: Vec<_> = self.planes.iter().map(read).collect();
-        join_bytes(builder, &bytes, self.ty)
-    }
-}
+/// A table is not worked out unless this many uses like the one at hand would pay for it.
+const MOST_SHARERS: f32 = 32.0;
 
 /// A value that is computed from one input alone.
 #[derive(Clone, Copy)]
@@ -108,46 +24,120 @@ struct Derived {
     depth: u32,
 }
 
-pub struct Shop<'a> {
-    pub objects: &'a mut Objects,
-    pub tables: &'a mut Tables,
-    pub wallet: &'a mut Wallet,
+enum Table {
+    Results(Lookup, Value),
+    Addresses(Place),
+}
+
+struct Chooser<'a> {
+    function: &'a Function,
+    ranges: &'a Ranges,
+    weights: &'a BlockWeights,
+    demand: Demand,
+    uses: SecondaryMap<Value, u32>,
+    derived: SecondaryMap<Value, Option<Derived>>,
+    /// The values that will be in an index register anyway.
+    indexes: SecondaryMap<Value, bool>,
+    /// What each table would save in all the places that could not pay for it alone.
+    missed: FxHashMap<Lookup, f32>,
+    chosen: FxHashMap<Value, Table>,
 }
 
 pub fn tabulate(function: &mut Function, ranges: &Ranges, weights: &BlockWeights, shop: &mut Shop) {
     let (demand, uses) = (Demand::exact(function, ranges), use_counts(function));
     let derived = find_derived(function, shop.objects, ranges, &demand, &uses);
-    let mut absorbed = SecondaryMap::<Value, bool>::new();
-    let mut lookups = FxHashMap::default();
-    for &block in ranges.cfg.order.iter().rev() {
-        for &value in function.blocks[block].insts.iter().rev() {
-            let Some(Derived { input, cycles, .. }) = derived[value] else { continue };
-            let is_test = matches!(function[value], Op::Binary(op, ..) if op.is_comparison());
-            let (range, width) = (ranges.of_value(value), demand.width(ranges, value));
-            if !absorbed[value] && !is_test && cycles > INDEX_CYCLES + READ_CYCLES && width > 0 {
-                let ty = Type::Int { bytes: width as u8, signed: range.low < 0 && width == range.bytes() };
-                let results =
-                    results(function, shop.objects, value, input, ranges.of_value(input), &mut FxHashMap::default());
-                let lookup = Lookup::new(ranges.of_value(input), &results, ty);
-                let saved = (cycles - lookup.cycles()) * weights[block];
-                if saved > 0.0
-                    && shop.wallet.buy(saved, lookup.new_bytes(shop.tables), || format!("tables for {}", function.name))
-                {
-                    lookup.store(shop.tables, shop.objects, function);
-                    lookups.insert(value, (lookup, input));
-                    absorbed[value] = true;
+    let mut indexes = SecondaryMap::new();
+    for place in instructions(function).filter_map(|(_, op)| op.place()) {
+        place.indexes.iter().for_each(|index| indexes[index.value] = true);
+    }
+    let (missed, chosen) = Default::default();
+    let mut chooser = Chooser { function, ranges, weights, demand, uses, derived, indexes, missed, chosen };
+    chooser.choose(shop, false);
+    if !chooser.missed.is_empty() {
+        chooser.choose(shop, true);
+    }
+    let chosen = chooser.chosen;
+    rewrite(function, &ranges.cfg, |builder, _, value| match chosen.get(&value)? {
+        Table::Results(lookup, input) => Some(lookup.build(builder, shop.tables, *input)),
+        Table::Addresses(place) => Some(builder.emit(Op::Load(Type::Pointer, place.clone()))),
+    });
+}
+
+impl Chooser<'_> {
+    /// Goes from users to operands, so that the largest expression gets the table.
+    fn choose(&mut self, shop: &mut Shop, pools_savings: bool) {
+        let mut absorbed = SecondaryMap::<Value, bool>::new();
+        for &block in self.ranges.cfg.order.iter().rev() {
+            for &value in self.function.blocks[block].insts.iter().rev() {
+                if !absorbed[value] && !self.chosen.contains_key(&value) {
+                    let table =
+                        self.rows(shop, value, block).or_else(|| self.lookup(shop, value, block, pools_savings));
+                    self.chosen.extend(table.map(|table| (value, table)));
                 }
-            }
-            for operand in
-                function[value].operands().into_iter().filter(|&operand| operand != input && uses[operand] == 1)
-            {
-                absorbed[operand] = absorbed[value];
+                let input = self.derived[value].map(|found| found.input);
+                for operand in self.function[value].operands().into_iter().filter(|&operand| Some(operand) != input) {
+                    absorbed[operand] =
+                        self.uses[operand] == 1 && (absorbed[value] || self.chosen.contains_key(&value));
+                }
             }
         }
     }
-    rewrite(function, &ranges.cfg, |builder, _, value| {
-        lookups.get(&value).map(|(lookup, input)| lookup.build(builder, shop.tables, *input))
-    });
+
+    /// The address of a row of a large array.
+    fn rows(&self, shop: &mut Shop, value: Value, block: Block) -> Option<Table> {
+        let Op::Binary(BinOp::Add, start, offset) = self.function[value] else { return None };
+        let Op::Address(Place { base: Base::Object(target), offset: first, .. }) = self.function[start] else {
+            return None;
+        };
+        let Derived { input, cycles, .. } = self.derived[offset].filter(|found| found.cycles > 0.0)?;
+        let (range, object) = (self.ranges.at(input, block), &shop.objects[target]);
+        let suits = range.within(Range::BYTE) && !range.is_empty() && !object.on_stack;
+        let name = || format!("row addresses of {}", object.name);
+        (suits && shop.wallet.buy(cycles * self.weights[block], 2 * range.count() as u32, name)).then_some(())?;
+        let offsets = results(self.function, shop.objects, offset, input, range, &mut FxHashMap::default());
+        let table = shop.tables.of_rows(
+            shop.objects,
+            target,
+            offsets.into_iter().map(|offset| first.wrapping_add(offset as i32)),
+        );
+        Some(Table::Addresses(indexed(Base::Object(table), -range.low as i32, input, range)))
+    }
+
+    fn lookup(&mut self, shop: &mut Shop, value: Value, block: Block, pools_savings: bool) -> Option<Table> {
+        let Derived { input, cycles, .. } = self.derived[value]?;
+        // A table is read straight into an index register, and several can share the input's.
+        let is_shared = self.indexes[input] || self.uses[input] > 2;
+        let cycles = cycles + 2.0 * f32::from(u8::from(self.indexes[value]) + u8::from(is_shared));
+        let (inputs, range) = (self.ranges.of_value(input), self.ranges.of_value(value));
+        let (width, most) =
+            (self.demand.width(self.ranges, value), (cycles - INDEX_CYCLES - READ_CYCLES) * self.weights[block]);
+        let is_test = matches!(self.function[value], Op::Binary(op, ..) if op.is_comparison());
+        let is_table = self.function[value].place().is_some_and(|place| {
+            place.operands().all(|index| index == input || self.function[index] == Op::Wrap(Type::BYTE, input))
+        });
+        if is_test
+            || is_table
+            || width == 0
+            || most <= 0.0
+            || !shop.wallet.affords(most * MOST_SHARERS, inputs.count() as u32)
+        {
+            return None;
+        }
+        let ty = Type::Int { bytes: width as u8, signed: range.low < 0 && width == range.bytes() };
+        let lookup = Lookup::new(
+            inputs,
+            &results(self.function, shop.objects, value, input, inputs, &mut FxHashMap::default()),
+            ty,
+        );
+        let own = Some((cycles - lookup.cycles()) * self.weights[block]).filter(|&saved| saved > 0.0)?;
+        let saved = self.missed.get(&lookup).filter(|_| pools_savings).map_or(own, |all| all.max(own));
+        if !shop.wallet.buy(saved, lookup.new_bytes(shop.tables), || format!("tables for {}", self.function.name)) {
+            *self.missed.entry(lookup).or_default() += if pools_savings { 0.0 } else { own };
+            return None;
+        }
+        lookup.store(shop.tables, shop.objects, self.function);
+        Some(Table::Results(lookup, input))
+    }
 }
 
 fn find_derived(
@@ -233,7 +223,7 @@ fn results(
         Op::Binary(op, left, right) => {
             of(*left).into_iter().zip(of(*right)).map(|(left, right)| op.eval(left, right)).collect()
         }
-        Op::Load(ty, place @ crate::ir::Place { base: Base::Object(object), .. }) => {
+        Op::Load(ty, place @ Place { base: Base::Object(object), .. }) => {
             let offsets = of(place.indexes[0].value).into_iter().map(|index| index + Int::from(place.offset));
             offsets.map(|offset| read_rom(&objects[*object], *ty, offset).unwrap_or(0)).collect()
         }

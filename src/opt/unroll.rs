@@ -2,6 +2,7 @@
 
 use super::counter::{Counter, counters};
 use super::edit::{Builder, Copies, copy_blocks};
+use super::memory::{Objects, object_of};
 use super::ssa::repair;
 use super::wallet::Wallet;
 use super::weights::{BlockWeights, function_size, size_of};
@@ -9,13 +10,19 @@ use crate::ir::{BinOp, Block, Cfg, Function, Int, LoopId, Op, Terminator};
 use rustc_hash::FxHashSet;
 
 /// In estimated bytes.
-const LARGEST_UNROLLED: u32 = 640;
+const LARGEST_UNROLLED: u32 = 1300;
 const LARGEST_REPEATED: u32 = 100;
 const LARGEST_FUNCTION: u32 = 3000;
 const TURN_CYCLES: f32 = 7.0;
 
 /// Tells whether anything changed.
-pub fn unroll(function: &mut Function, cfg: &Cfg, weights: &BlockWeights, wallet: &mut Wallet) -> bool {
+pub fn unroll(
+    function: &mut Function,
+    objects: &Objects,
+    cfg: &Cfg,
+    weights: &BlockWeights,
+    wallet: &mut Wallet,
+) -> bool {
     let mut all = Vec::new();
     let mut size = function_size(function);
     let mut loops: Vec<_> = cfg.loops.iter().filter(|(_, found)| found.innermost).map(|(id, _)| id).collect();
@@ -33,7 +40,7 @@ pub fn unroll(function: &mut Function, cfg: &Cfg, weights: &BlockWeights, wallet
             continue;
         }
         let (body, turns) = (size_of(function, blocks.iter().copied()), weights[cfg.loops[id].header]);
-        let (folded, folded_bytes) = folding(function, blocks, &counter);
+        let (folded, folded_bytes) = folding(function, objects, blocks, &counter);
         let whole = body.saturating_sub(folded_bytes).max(2).saturating_mul(trips);
         let factor = [8, 4, 3, 2]
             .into_iter()
@@ -66,7 +73,7 @@ pub fn unroll(function: &mut Function, cfg: &Cfg, weights: &BlockWeights, wallet
 }
 
 /// The cycles and bytes of a turn that vanish once the counter is a constant.
-fn folding(function: &Function, blocks: &[Block], counter: &Counter) -> (f32, u32) {
+fn folding(function: &Function, objects: &Objects, blocks: &[Block], counter: &Counter) -> (f32, u32) {
     let mut constant: FxHashSet<_> = [counter.param].into_iter().collect();
     let (mut cycles, mut bytes) = (0.0, 2);
     for &value in blocks.iter().flat_map(|&block| &function.blocks[block].insts) {
@@ -75,6 +82,13 @@ fn folding(function: &Function, blocks: &[Block], counter: &Counter) -> (f32, u3
             op @ (Op::Binary(..) | Op::Wrap(..)) if op.operands().into_iter().all(is_known) => {
                 constant.insert(value);
                 (cycles, bytes) = (cycles + 3.0, bytes + 3);
+            }
+            Op::Load(_, place)
+                if object_of(place).is_some_and(|object| objects[object].rom().is_some())
+                    && place.operands().all(is_known) =>
+            {
+                constant.insert(value);
+                (cycles, bytes) = (cycles + 3.0, bytes + 4);
             }
             Op::Load(_, place) | Op::Store(_, place, _)
                 if place.operands().any(|operand| constant.contains(&operand)) =>

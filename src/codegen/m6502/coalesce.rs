@@ -43,7 +43,10 @@ pub fn coalesce(context: &Context, lir: &mut Lir, cfg: &Cfg) {
     }
     // These can work in memory if the result replaces the operand.
     merge(context, lir, cfg, |ins| {
-        matches!(ins.kind, Kind::RollLeft(_) | Kind::RollRight(_) | Kind::Add(_) | Kind::Step(_) | Kind::Copy)
+        matches!(
+            ins.kind,
+            Kind::RollLeft(_) | Kind::RollRight(_) | Kind::Add(_) | Kind::Subtract(_) | Kind::Step(_) | Kind::Copy
+        )
     });
 }
 

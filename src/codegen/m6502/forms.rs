@@ -321,6 +321,9 @@ impl Forms<'_, '_> {
     fn subtract(&mut self, path: Path, carry: CarryIn) {
         let (a, b) = (self.ins.operands[0], self.ins.operands[1]);
         self.accumulate(path, a, b, self.arithmetic(Sbc, Some(carry)));
+        if carry == CarryIn::Chained && !self.outlook.feeds_carry && self.mover.lir.as_number(b.var) == Some(0) {
+            self.step(path, -1, Some(Bcs), Some(Carry::Unknown));
+        }
         if path.state.holder(b.var).is_some() {
             let add = self.arithmetic(Adc, Some(carry));
             self.accumulate(path, b, a, |mover, path, argument| {

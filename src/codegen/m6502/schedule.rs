@@ -160,7 +160,9 @@ impl<'a> Run<'a> {
                 let keeps_chain = !ins.changes_carry()
                     || self.pending == Some(user)
                     || self.pending.is_none() && self.chained[user].is_none();
-                movable(self, user) && takes(ins) && keeps_chain && self.uses_left[&result] == 1
+                // A counter is in no hurry, as it is not in A.
+                let is_counter = self.is_step(user) && self.code[at].kind == Kind::Copy;
+                movable(self, user) && takes(ins) && keeps_chain && !is_counter && self.uses_left[&result] == 1
             };
             let Some(next) = self.users[at].iter().copied().find(suits) else { return };
             self.place(next);
