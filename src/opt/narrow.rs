@@ -50,10 +50,8 @@ fn narrow_inst(builder: &mut Builder, ranges: &Ranges, block: Block, value: Valu
     let (op, left, right) = match builder.function[value] {
         _ if ranges.of_value(value).is_empty() => return None,
         Op::Wrap(ty, inner) => return ranges.at(inner, block).within(ty.range()).then_some(inner),
-        Op::Binary(BinOp::Or, left, right)
-            if let Some(merged) = merge_bits(builder, left, right).or_else(|| merge_bits(builder, right, left)) =>
-        {
-            return Some(merged);
+        Op::Binary(BinOp::Or, left, right) => {
+            return merge_bits(builder, left, right).or_else(|| merge_bits(builder, right, left));
         }
         Op::Binary(op, left, right) => (op, left, right),
         _ => return None,
