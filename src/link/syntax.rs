@@ -103,7 +103,7 @@ fn block(input: &str) -> Parsed<'_, Block<'_>> {
 }
 
 fn entry(input: &str) -> Parsed<'_, Entry<'_>> {
-    let colon = required("`:`", alt((sign(':'), sign('='))));
+    let colon = required("`:`", sign(':'));
     (required("a name or `}`", alt((name, string))), colon, many_till(attribute, sign(';')))
         .map(|(name, _, (attributes, _))| Entry { name, attributes })
         .parse(input)
