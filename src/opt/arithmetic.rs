@@ -6,6 +6,7 @@ use super::edit::{Builder, defining_blocks, rewrite};
 use super::ranges::Ranges;
 use super::routines::{Routine, Routines};
 use super::tables::Shop;
+use super::wallet::Wallet;
 use super::weights::BlockWeights;
 use crate::ir::{
     Base, BinOp, Block, Data, Function, Index, Int, Object, ObjectId, Op, Place, Range, Storage, Type, Value,
@@ -15,6 +16,9 @@ use rustc_hash::FxHashMap;
 /// A quarter-square table has a low and a high plane of two pages each.
 const SQUARES_PLANE: u32 = 512;
 const MOST_BYTE_PRODUCTS: usize = 4;
+/// For each byte of the dividend.
+const FAST_DIVISION_SAVES: f32 = 90.0;
+const FAST_DIVISION_BYTES: u32 = 100;
 const PRODUCT_BYTES: u32 = 30;
 const PRODUCT_CYCLES_SAVED: f32 = 200.0;
 
@@ -250,7 +254,13 @@ fn table_of_squares(bias: Int, span: crate::diag::Span) -> Object {
 }
 
 /// Leaves only multiplications and shifts by constants, which the code generator spells out.
-pub fn call_routines(function: &mut Function, ranges: &Ranges, routines: &mut Routines) -> bool {
+pub fn call_routines(
+    function: &mut Function,
+    ranges: &Ranges,
+    weights: &BlockWeights,
+    wallet: &mut Wallet,
+    routines: &mut Routines,
+) -> bool {
     let demand = Demand::exact(function, ranges);
     let mut divided = FxHashMap::default();
     rewrite(function, &ranges.cfg, |builder, block, value| {
@@ -270,11 +280,13 @@ pub fn call_routines(function: &mut Function, ranges: &Ranges, routines: &mut Ro
                 builder.binary(BinOp::Sub, left, taken)
             }
             (BinOp::Div | BinOp::Mod, _) => {
-                let routine = Routine::Divide {
-                    bytes: range.bytes().min(8),
-                    divisor_bytes: other.bytes().min(8),
-                    divisor_is_small: other.bits() % 8 != 0,
-                };
+                let (bytes, divisor_bytes, divisor_is_small) =
+                    (range.bytes().min(8), other.bytes().min(8), other.bits() % 8 != 0);
+                let variant = |is_fast| Routine::Divide { bytes, divisor_bytes, divisor_is_small, is_fast };
+                let (saved, added) = (FAST_DIVISION_SAVES * bytes as f32 * weights[block], FAST_DIVISION_BYTES * bytes);
+                let routine = variant(
+                    routines.made.contains_key(&variant(true)) || wallet.buy(saved, added, || "faster division".into()),
+                );
                 let both = *divided.entry((block, left, right)).or_insert_with(|| {
                     let quotient = routines.call(builder, routine, left, right);
                     (quotient, routines.remainder(builder, routine))

@@ -122,12 +122,13 @@ pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
     for id in hottest_first {
         late.function(&mut program.functions[id], &mut program.objects, runs[id]);
     }
-    call_routines(program);
+    call_routines(program, &runs, wallet);
     let whole = Whole::of(program);
     unread::drop_unread(program, &whole.graph, &whole.effects);
     whole.each(program, |function, objects, _| {
         simplify::simplify(function, objects, &whole.effects);
         let cfg = Cfg::of(function);
+        motion::hoist_common(function, &cfg);
         motion::sink(function, &cfg, &block_weights(function, &cfg, 1.0));
     });
 }
@@ -230,7 +231,7 @@ impl Late<'_> {
     }
 }
 
-fn call_routines(program: &mut Program) {
+fn call_routines(program: &mut Program, runs: &SecondaryMap<FunctionId, f32>, wallet: &mut Wallet) {
     for context in contexts::contexts(program) {
         let mut routines = routines::Routines { program, made: Default::default() };
         for id in context.bottom_up() {
@@ -239,7 +240,8 @@ fn call_routines(program: &mut Program) {
             if arithmetic::needs_routines(&function) {
                 tidy::tidy(&mut function, &routines.program.objects);
                 let ranges = Ranges::of(&function);
-                arithmetic::call_routines(&mut function, &ranges, &mut routines);
+                let weights = block_weights(&function, &ranges.cfg, runs[id]);
+                arithmetic::call_routines(&mut function, &ranges, &weights, wallet, &mut routines);
             }
             routines.program.functions[id] = function;
         }

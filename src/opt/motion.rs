@@ -1,12 +1,12 @@
 //! Moves pure work to where it runs least: out of loops, and down to the branch that needs it.
 
 use super::calls::Effects;
-use super::edit::{defining_blocks, is_pure};
+use super::edit::{Replacements, defining_blocks, is_pure};
 use super::memory::{Objects, bounds, is_volatile, object_of};
 use super::ranges::Ranges;
 use super::simplify::{overwrites, writers};
 use super::weights::BlockWeights;
-use crate::ir::{Block, Cfg, Function, Op, Value};
+use crate::ir::{Block, Cfg, Function, Op, Terminator, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Bounds the work for each load.
@@ -65,6 +65,23 @@ pub fn hoist(
             }
         }
     }
+}
+
+/// Computes ahead of a branch what both of its arms begin by computing.
+pub fn hoist_common(function: &mut Function, cfg: &Cfg) {
+    let mut replacements = Replacements::default();
+    for &block in &cfg.order {
+        let Terminator::Branch(_, yes, no) = function.blocks[block].terminator else { continue };
+        let (Some(&one), Some(&other)) = (function.blocks[yes].insts.first(), function.blocks[no].insts.first()) else {
+            continue;
+        };
+        if matches!(function[one], Op::Binary(op, ..) if !op.is_comparison()) && function[one] == function[other] {
+            [yes, no].into_iter().for_each(|arm| _ = function.blocks[arm].insts.remove(0));
+            function.blocks[block].insts.push(one);
+            replacements.insert(function, other, one);
+        }
+    }
+    replacements.apply(function);
 }
 
 pub fn sink(function: &mut Function, cfg: &Cfg, weights: &BlockWeights) {

@@ -1,6 +1,7 @@
 //! The loops that multiply, divide and shift. They are written in IR, once for each width and interrupt context,
 //! so that each gets its own temporaries and a searched convention.
 
+use super::addresses::join_bytes;
 use super::edit::Builder;
 use crate::diag::Span;
 use crate::ir::{
@@ -20,6 +21,7 @@ pub enum Routine {
         bytes: u32,
         divisor_bytes: u32,
         divisor_is_small: bool,
+        is_fast: bool,
     },
     Shift {
         op: BinOp,
@@ -88,8 +90,15 @@ fn write(routine: Routine, remainder: ObjectId, span: Span) -> Function {
     match routine {
         Routine::Multiply { .. } => multiply(&mut builder, [ty, other], left, right),
         Routine::Shift { op, .. } => shift(&mut builder, op, ty, left, right),
-        Routine::Divide { divisor_is_small, .. } => {
-            divide(&mut builder, [ty, other], divisor_is_small, left, right, remainder)
+        Routine::Divide { divisor_is_small, is_fast, .. } => {
+            let mut division = Division {
+                builder: &mut builder,
+                block: Function::ENTRY,
+                divisor: right,
+                divisor_type: other,
+                divisor_is_small,
+            };
+            division.all(ty, left, is_fast, remainder);
         }
     }
     function
@@ -143,45 +152,84 @@ fn shift(builder: &mut Builder, op: BinOp, ty: Type, value: Value, count: Value)
     builder.finish(done, Terminator::Return(Some(shifted)));
 }
 
-/// Restoring division: the dividend's bits leave at the top as the quotient's enter at the bottom.
-fn divide(
-    builder: &mut Builder,
-    [ty, divisor_type]: [Type; 2],
-    is_small: bool,
-    dividend: Value,
+/// Long division, a digit of the dividend at a time.
+struct Division<'a, 'f> {
+    builder: &'a mut Builder<'f>,
+    block: Block,
     divisor: Value,
-    remainder: ObjectId,
-) {
-    let bits = Int::from(8 * ty.bytes());
-    let (header, [quotient, rest, turns]) = block(builder, [ty, divisor_type, Type::BYTE]);
-    let (join, [new_quotient, new_rest]) = block(builder, [ty, divisor_type]);
-    let start = vec![dividend, builder.constant(0), builder.constant(bits)];
-    builder.finish(Function::ENTRY, Terminator::Jump(header, start));
-    let (shifted, doubled) = if ty.bytes() + divisor_type.bytes() <= 8 {
+    divisor_type: Type,
+    divisor_is_small: bool,
+}
+
+impl Division<'_, '_> {
+    /// For speed the digits are bytes, of which the leading ones are mostly too small to need any work.
+    fn all(&mut self, ty: Type, dividend: Value, is_fast: bool, remainder: ObjectId) {
+        let is_whole = !is_fast && ty.bytes() + self.divisor_type.bytes() <= 8;
+        let digit_type = if is_whole { ty } else { Type::BYTE };
+        let (mut rest, mut digits) = (self.builder.constant(0), Vec::new());
+        for place in (0..ty.bytes() / digit_type.bytes()).rev() {
+            let digit = wrapped(self.builder, digit_type, BinOp::Shr, dividend, (8 * place).into());
+            let skipped = (is_fast && place > 0).then(|| {
+                let (join, params) = block(self.builder, [digit_type, self.divisor_type]);
+                let high = self.builder.with(BinOp::Mul, rest, 256);
+                let so_far = self.builder.binary(BinOp::Add, high, digit);
+                let too_small = self.builder.binary(BinOp::Lt, so_far, self.divisor);
+                let (skip, work) = branch(self.builder, self.block, too_small);
+                let passed = vec![self.builder.constant(0), self.builder.wrap(self.divisor_type, so_far)];
+                self.builder.finish(skip, Terminator::Jump(join, passed));
+                self.block = work;
+                (join, params)
+            });
+            let mut state = match is_fast && ty.bytes() + self.divisor_type.bytes() <= 3 {
+                true => (0..8).fold([digit, rest], |state, _| self.bit(digit_type, state)),
+                false => self.bits(digit_type, [digit, rest]),
+            };
+            if let Some((join, params)) = skipped {
+                self.builder.finish(self.block, Terminator::Jump(join, state.into()));
+                (self.block, state) = (join, params);
+            }
+            digits.insert(0, state[0]);
+            rest = state[1];
+        }
+        self.builder.emit(Op::Store(self.divisor_type, Place::object(remainder, 0), rest));
+        let quotient = join_bytes(self.builder, &digits, ty);
+        self.builder.finish(self.block, Terminator::Return(Some(quotient)));
+    }
+
+    fn bits(&mut self, ty: Type, [digit, rest]: [Value; 2]) -> [Value; 2] {
+        let (header, [digit_now, rest_now, turns]) = block(self.builder, [ty, self.divisor_type, Type::BYTE]);
+        let start = vec![digit, rest, self.builder.constant((8 * ty.bytes()).into())];
+        self.builder.finish(std::mem::replace(&mut self.block, header), Terminator::Jump(header, start));
+        let [digit, rest] = self.bit(ty, [digit_now, rest_now]);
+        let fewer = wrapped(self.builder, Type::BYTE, BinOp::Add, turns, -1);
+        let (again, done) = branch(self.builder, self.block, fewer);
+        self.builder.finish(again, Terminator::Jump(header, vec![digit, rest, fewer]));
+        self.block = done;
+        [digit, rest]
+    }
+
+    /// A bit of the digit leaves at the top, into the rest, as a bit of the quotient enters at the bottom.
+    fn bit(&mut self, ty: Type, [digit, rest]: [Value; 2]) -> [Value; 2] {
+        let (builder, bits) = (&mut *self.builder, Int::from(8 * ty.bytes()));
+        let (join, state) = block(builder, [ty, self.divisor_type]);
         // As one number, the two shift in one chain of carries.
         let high = builder.with(BinOp::Mul, rest, 1 << bits);
-        let both = builder.binary(BinOp::Add, high, quotient);
+        let both = builder.binary(BinOp::Add, high, digit);
         let both = builder.with(BinOp::Mul, both, 2);
-        (builder.wrap(ty, both), builder.with(BinOp::Shr, both, bits))
-    } else {
-        let (top, twice) = (builder.with(BinOp::Shr, quotient, bits - 1), builder.with(BinOp::Mul, rest, 2));
-        (wrapped(builder, ty, BinOp::Mul, quotient, 2), builder.binary(BinOp::Or, twice, top))
-    };
-    let doubled = if is_small { builder.wrap(divisor_type, doubled) } else { doubled };
-    let too_small = builder.binary(BinOp::Lt, doubled, divisor);
-    let (kept, reduced) = branch(builder, header, too_small);
-    let unchanged = builder.wrap(divisor_type, doubled);
-    builder.finish(kept, Terminator::Jump(join, vec![shifted, unchanged]));
-    let difference = builder.binary(BinOp::Sub, doubled, divisor);
-    let difference = builder.wrap(divisor_type, difference);
-    // The low bit is clear, so the increment touches the low byte alone.
-    let (low, high) = (wrapped(builder, Type::BYTE, BinOp::Add, shifted, 1), builder.with(BinOp::And, shifted, -256));
-    let raised = builder.binary(BinOp::Or, high, low);
-    let raised = builder.wrap(ty, raised);
-    builder.finish(reduced, Terminator::Jump(join, vec![raised, difference]));
-    let fewer = wrapped(builder, Type::BYTE, BinOp::Add, turns, -1);
-    let (again, done) = branch(builder, join, fewer);
-    builder.finish(again, Terminator::Jump(header, vec![new_quotient, new_rest, fewer]));
-    builder.emit(Op::Store(divisor_type, Place::object(remainder, 0), new_rest));
-    builder.finish(done, Terminator::Return(Some(new_quotient)));
+        let (shifted, doubled) = (builder.wrap(ty, both), builder.with(BinOp::Shr, both, bits));
+        let unchanged = builder.wrap(self.divisor_type, doubled);
+        let doubled = if self.divisor_is_small { unchanged } else { doubled };
+        let too_small = builder.binary(BinOp::Lt, doubled, self.divisor);
+        let (kept, reduced) = branch(builder, std::mem::replace(&mut self.block, join), too_small);
+        builder.finish(kept, Terminator::Jump(join, vec![shifted, unchanged]));
+        let difference = builder.binary(BinOp::Sub, doubled, self.divisor);
+        let difference = builder.wrap(self.divisor_type, difference);
+        // The low bit is clear, so the increment touches the low byte alone.
+        let (low, high) =
+            (wrapped(builder, Type::BYTE, BinOp::Add, shifted, 1), builder.with(BinOp::And, shifted, -256));
+        let raised = builder.binary(BinOp::Or, high, low);
+        let raised = builder.wrap(ty, raised);
+        builder.finish(reduced, Terminator::Jump(join, vec![raised, difference]));
+        state
+    }
 }

@@ -91,7 +91,7 @@ impl Chooser<'_> {
         };
         let Derived { input, cycles, .. } = self.derived[offset].filter(|found| found.cycles > 0.0)?;
         let (range, object) = (self.ranges.at(input, block), &shop.objects[target]);
-        let suits = range.within(Range::BYTE) && !range.is_empty() && !object.on_stack;
+        let suits = range.within(Range::BYTE) && !range.is_empty() && !object.on_stack && !object.aligned;
         let name = || format!("row addresses of {}", object.name);
         (suits && shop.wallet.buy(cycles * self.weights[block], 2 * range.count() as u32, name)).then_some(())?;
         let offsets = results(self.function, shop.objects, offset, input, range, &mut FxHashMap::default());

@@ -1,6 +1,6 @@
 //! Removes the bytes that nothing uses, and the detours that splitting leaves.
 
-use super::lir::{CarryIn, Exit, Ins, Kind, Lir, Test, Var};
+use super::lir::{CarryIn, Exit, Ins, Kind, Lir, LowBlock, Test, Var};
 use crate::ir::{Block, Cfg, Function};
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -17,7 +17,9 @@ pub fn prune(lir: &mut Lir) {
     for block in cfg.order {
         keep_carries_in_the_flag(lir, block, &uses);
         find_steps(lir, block);
+        test_shifted_bit(lir, block);
     }
+    remove_dead(lir);
 }
 
 fn remove_dead(lir: &mut Lir) {
@@ -103,6 +105,30 @@ fn find_steps(lir: &mut Lir, block: Block) {
             lir.blocks[block].code[position].kind = Kind::Step(amount as i8);
         }
     }
+}
+
+/// A test of the bit that the last shift moved out is a test of the carry.
+fn test_shifted_bit(lir: &mut Lir, block: Block) {
+    let LowBlock { code, exits, .. } = &lir.blocks[block];
+    let Some((test, earlier)) = code.split_last().filter(|(test, _)| !test.operands.is_empty()) else { return };
+    let Some(shift) = earlier.iter().rfind(|ins| ins.changes_carry()) else { return };
+    let is_low_bit = |mask: &Ins| {
+        mask.kind == Kind::And
+            && mask.results[0] == test.operands[0].var
+            && mask.operands[0] == shift.operands[0]
+            && lir.as_number(mask.operands[1].var) == Some(1)
+    };
+    let [clear, set] = match (&test.kind, &shift.kind) {
+        (Kind::Branch(Test::Negative), Kind::RollLeft(_)) if test.operands[0] == shift.operands[0] => {
+            [exits[2], exits[0]]
+        }
+        (Kind::Branch(Test::Zero), Kind::RollRight(_)) if earlier.iter().any(is_low_bit) => [exits[1], exits[2]],
+        _ => return,
+    };
+    let (test, data) = (Ins::new(Kind::Branch(Test::Carry), &[], None, test.span), &mut lir.blocks[block]);
+    data.code.pop();
+    data.code.push(test);
+    data.exits = [clear, set, set].into();
 }
 
 /// Makes one test of two that follow each other on the same byte, where one can tell the same.

@@ -169,7 +169,14 @@ impl Splitter<'_> {
                 .filter(|&&b_top| is_hot || [a_top, b_top].iter().any(|&top| self.lir.as_number(top) == Some(0)))
         {
             let is_settled = self.lir.is_constant(a_top) && self.lir.is_constant(b_top);
-            let next = self.next_step(if is_settled { 1.0 } else { 0.4 });
+            let is_overflow = [a_top, b_top].iter().any(|&top| self.lir.as_number(top) == Some(0));
+            let next = self.next_step(if is_settled {
+                1.0
+            } else if is_overflow {
+                0.75
+            } else {
+                0.4
+            });
             self.order(a_top, Some(b_top), [less, next, other]);
             self.current = next;
             a.pop();

@@ -106,7 +106,13 @@ impl Splitter<'_> {
     fn finish(&mut self, kind: Kind, operands: &[Var], targets: &[Block]) {
         self.push(kind, operands, None);
         let from = self.lir.blocks[self.current].weight;
-        let exit = |&target: &Block| Exit { target, weight: from.min(self.lir.blocks[target].weight) };
+        // What goes on to the next step of a comparison does not leave by the other exits.
+        let step = targets.iter().copied().find(|&target| !self.function.blocks.is_valid(target));
+        let left = from - step.map_or(0.0, |step| self.lir.blocks[step].weight);
+        let exit = |&target: &Block| Exit {
+            target,
+            weight: self.lir.blocks[target].weight.min(if Some(target) == step { from } else { left }),
+        };
         self.lir.blocks[self.current].exits = targets.iter().map(exit).collect();
     }
 
