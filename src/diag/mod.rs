@@ -38,6 +38,16 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
+    /// A feature of Free Pascal that nespc lacks.
+    pub fn unsupported(feature: &str, instead: &str) -> Self {
+        Self::error(2104, format!("nespc has no {feature}")).hint(instead)
+    }
+
+    pub fn too_deep(what: &str, limit: u32) -> Self {
+        Self::error(2103, format!("{what} nests more than {limit} levels deep here"))
+            .hint("split it into flatter parts")
+    }
+
     pub fn at(self, span: Span) -> Self {
         Self { span: Some(span), ..self }
     }

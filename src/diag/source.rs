@@ -21,6 +21,11 @@ impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    /// From the start of this span to the end of `last`, if that comes later in the same file.
+    pub fn to(self, last: Self) -> Self {
+        if last.file == self.file { Self { end: self.end.max(last.end), ..self } } else { self }
+    }
 }
 
 pub struct SourceFile {

@@ -7,13 +7,20 @@
 
 mod cfg;
 mod function;
+mod interpret;
+mod lower;
 mod op;
+mod print;
 mod range;
+mod verify;
 
 pub use cfg::{Cfg, Loop, LoopId};
 pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value};
+pub use interpret::{Hook, Interpreter, Stop};
+pub use lower::lower;
 pub use op::{AsmPiece, Base, BinOp, Index, Op, Place, Type};
 pub use range::Range;
+pub use verify::verify;
 
 use crate::diag::Span;
 use cranelift_entity::{PrimaryMap, entity_impl};

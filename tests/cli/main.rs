@@ -4,4 +4,5 @@ mod ca65;
 mod ca65_errors;
 mod ca65_fuzz;
 mod ca65_generated;
+mod lowering;
 mod support;

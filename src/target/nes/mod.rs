@@ -1,5 +1,6 @@
 //! The NES.
 
+pub mod calls;
 pub mod cartridge;
 pub mod library;
 mod metasprites;

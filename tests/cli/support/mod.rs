@@ -1,6 +1,7 @@
 //! What the tests share: a scratch project, folders of cases, and two emulators.
 
 mod console;
+pub mod front_end;
 mod nestopia;
 mod script;
 

@@ -1,0 +1,144 @@
+{ What the compiler calls for strings, large sets and untyped memory. No program names this unit. }
+unit System;
+
+interface
+
+procedure AssignString(var Target: string; Capacity: byte; const Source: string);
+procedure AppendString(var Target: string; Capacity: byte; const Source: string);
+{ 0, 1 or 2, as Left sorts before, with or after Right. }
+function CompareStrings(const Left, Right: string): byte;
+
+{ A large set is an array of at least five bytes, in which member N is bit N. }
+procedure AssignSet(var Target: array of byte; const Source: array of byte);
+procedure WidenSet(var Target: array of byte; Bits: longword);
+function NarrowSet(const Source: array of byte): longword;
+procedure AddMembers(var Target: array of byte; First, Last: smallint);
+{ Both sets have the same size. }
+procedure UniteSets(var Target: array of byte; const Other: array of byte);
+procedure IntersectSets(var Target: array of byte; const Other: array of byte);
+procedure SubtractSets(var Target: array of byte; const Other: array of byte);
+function SameSets(const Left, Right: array of byte): boolean;
+function IsSubset(const Part, Whole: array of byte): boolean;
+
+procedure FillBytes(Target, Count: word; Value: byte);
+procedure MoveBytes(Source, Target, Count: word);
+
+implementation
+
+procedure AssignString(var Target: string; Capacity: byte; const Source: string);
+var
+  Count, I: byte;
+begin
+  Count := min(length(Source), Capacity);
+  for I := 1 to Count do Target[I] := Source[I];
+  Target[0] := chr(Count);
+end;
+
+procedure AppendString(var Target: string; Capacity: byte; const Source: string);
+var
+  Used, Count, I: byte;
+begin
+  Used := length(Target);
+  Count := min(length(Source), Capacity - Used);
+  for I := 1 to Count do Target[byte(Used + I)] := Source[I];
+  Target[0] := chr(Used + Count);
+end;
+
+function CompareStrings(const Left, Right: string): byte;
+var
+  I: byte;
+begin
+  for I := 1 to min(length(Left), length(Right)) do
+    if Left[I] <> Right[I] then exit(2 * ord(Left[I] > Right[I]));
+  if Left[0] = Right[0] then Result := 1 else Result := 2 * ord(Left[0] > Right[0]);
+end;
+
+procedure AssignSet(var Target: array of byte; const Source: array of byte);
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Target)) do
+    if I <= lo(high(Source)) then Target[I] := Source[I] else Target[I] := 0;
+end;
+
+procedure WidenSet(var Target: array of byte; Bits: longword);
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Target)) do
+  begin
+    Target[I] := lo(Bits);
+    Bits := Bits shr 8;
+  end;
+end;
+
+function NarrowSet(const Source: array of byte): longword;
+begin
+  Result := Source[0] or (Source[1] shl 8) or (Source[2] shl 16) or (Source[3] shl 24);
+end;
+
+procedure AddMembers(var Target: array of byte; First, Last: smallint);
+var
+  Member: byte;
+begin
+  for Member := max(First, 0) to min(Last, lo(high(Target)) * 8 + 7) do
+    Target[Member shr 3] := Target[Member shr 3] or (1 shl (Member and 7));
+end;
+
+procedure UniteSets(var Target: array of byte; const Other: array of byte);
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Target)) do Target[I] := Target[I] or Other[I];
+end;
+
+procedure IntersectSets(var Target: array of byte; const Other: array of byte);
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Target)) do Target[I] := Target[I] and Other[I];
+end;
+
+procedure SubtractSets(var Target: array of byte; const Other: array of byte);
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Target)) do Target[I] := Target[I] and not Other[I];
+end;
+
+function SameSets(const Left, Right: array of byte): boolean;
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Left)) do
+    if Left[I] <> Right[I] then exit(false);
+  Result := true;
+end;
+
+function IsSubset(const Part, Whole: array of byte): boolean;
+var
+  I: byte;
+begin
+  for I := 0 to lo(high(Part)) do
+    if (Part[I] and not Whole[I]) <> 0 then exit(false);
+  Result := true;
+end;
+
+procedure FillBytes(Target, Count: word; Value: byte);
+var
+  I: word;
+begin
+  for I := 0 to Count - 1 do PByte(Target + I)^ := Value;
+end;
+
+procedure MoveBytes(Source, Target, Count: word);
+var
+  I: word;
+begin
+  if Target <= Source then
+    for I := 0 to Count - 1 do PByte(Target + I)^ := PByte(Source + I)^
+  else
+    for I := Count - 1 downto 0 do PByte(Target + I)^ := PByte(Source + I)^;
+end;
+
+end.
