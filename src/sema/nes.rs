@@ -183,7 +183,12 @@ impl Checker<'_> {
             Named::Unknown(name) => return drop(self.unknown(name, 3018, "procedure")),
             Named::Value(value) if value.is_error() => return,
             _ => {
-                return drop(self.error(3018, syntax.span, "a callback must be a procedure", "give a procedure's name"));
+                return drop(self.error(
+                    3018,
+                    syntax.span,
+                    "a callback must be a procedure",
+                    "give a procedure's name",
+                ));
             }
         };
         let (code, slot) =

@@ -87,7 +87,7 @@ impl Builder<'_, '_> {
                 });
                 self.each_scalar(elements, element, visit);
                 let last = self.constant(last);
-                self.step(counter, counter_type, last, 1, done);
+                self.step(counter, counter_type, last, 1, false, done);
                 self.jump(body);
                 self.block = done;
             }

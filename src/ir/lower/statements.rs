@@ -135,7 +135,7 @@ impl Builder<'_, '_> {
         let (turn, test) = (self.new_block(), self.new_block());
         self.jump(turn);
         self.loop_body(turn, body, test, done);
-        let next = self.step(counter, ty, last, if *downward { -1 } else { 1 }, done);
+        let next = self.step(counter, ty, last, if *downward { -1 } else { 1 }, is_disturbed, done);
         if is_disturbed {
             let runs = in_order(self, next, last);
             self.proceed_if(runs, done);
@@ -144,10 +144,24 @@ impl Builder<'_, '_> {
         self.block = done;
     }
 
-    /// Leaves for `done` if a counter has its last value, and else moves it on.
-    pub(super) fn step(&mut self, counter: Place, ty: Type, last: Value, step: Int, done: Block) -> Value {
+    /// Leaves for `done` if a counter has its last value, and else moves it on. One that nothing else assigns cannot be
+    /// past that value, so it is tested by order, which tells the optimiser its range.
+    pub(super) fn step(
+        &mut self,
+        counter: Place,
+        ty: Type,
+        last: Value,
+        step: Int,
+        is_disturbed: bool,
+        done: Block,
+    ) -> Value {
         let value = self.emit(Op::Load(ty, counter.clone()));
-        let (is_last, next) = (self.emit(Op::Binary(BinOp::Eq, value, last)), self.new_block());
+        let is_last = match step {
+            _ if is_disturbed => Op::Binary(BinOp::Eq, value, last),
+            1.. => Op::Binary(BinOp::Le, last, value),
+            _ => Op::Binary(BinOp::Le, value, last),
+        };
+        let (is_last, next) = (self.emit(is_last), self.new_block());
         self.terminate(Terminator::Branch(is_last, done, next));
         self.block = next;
         let moved = self.with(if step < 0 { BinOp::Sub } else { BinOp::Add }, value, step.abs());
