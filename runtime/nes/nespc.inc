@@ -20,6 +20,10 @@ NES_OAM_ATTRIBUTES = 2
 NES_OAM_X          = 3
 NES_HIDDEN         = $FF
 
+; .global takes its address size from the current segment.
+.pushseg
+.code
+
 ; The program defines nespc_main, and any of the rest.
 .global nespc_main, nes_vblank_hook, nes_nmi_hook, nes_irq_hook, nes_background
 
@@ -46,4 +50,5 @@ NES_HIDDEN         = $FF
 
 .global nes_fail, nes_failure, nes_stack_free, nes_copy_data, nes_start_c_stack
 
+.popseg
 .endif

@@ -30,3 +30,6 @@ wait:   bit NES_PPUSTATUS
         rts
     .endif
 .endproc
+
+; Mentioning nes_reset also draws the start-up code and the vectors from nespc.lib.
+.assert nes_reset >= $8000, lderror, "the segment CODE must be in ROM"

@@ -1,13 +1,12 @@
 //! What `nespc as` and `nespc ld` share: cc65's habits on the command line, its search paths, and their output.
 
+use crate::driver::disk;
 use crate::object::Message;
-use annotate_snippets::Renderer;
+use std::env;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
-use tempfile::NamedTempFile;
 
 /// The extensions of files that people write by hand.
 const SOURCES: [&str; 8] = ["s", "asm", "inc", "cfg", "c", "h", "pas", "nsp"];
@@ -76,12 +75,7 @@ pub fn standard_folders(variable: &str, folder: &str) -> impl Iterator<Item = Pa
 }
 
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let file = fs::File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_SIZE) as usize + 1);
-    if file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_SIZE {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_SIZE >> 20)));
-    }
-    Ok(bytes)
+    disk::read(path, MAX_FILE_SIZE)
 }
 
 pub fn unreadable(path: &Path, error: io::Error) -> Message {
@@ -92,43 +86,32 @@ pub fn unreadable(path: &Path, error: io::Error) -> Message {
 pub fn write(outputs: Vec<(PathBuf, Vec<u8>)>, inputs: &[PathBuf]) -> Option<Message> {
     let failure = |path: &Path, error| Message::error(format!("cannot write `{}`: {error}", path.display()));
     let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    let mut staged = Vec::new();
-    for (path, bytes) in &outputs {
-        match stage(path, bytes, &mut taken) {
-            Ok(file) => staged.extend(file),
-            Err(error) => return Some(failure(path, error)),
+    for (path, _) in outputs.iter().filter(|(path, _)| !disk::is_special(path)) {
+        if let Err(error) = claim(path, &mut taken) {
+            return Some(failure(path, error));
         }
     }
-    staged.into_iter().find_map(|(file, path)| file.persist(&path).err().map(|failed| failure(&path, failed.error)))
+    let written = disk::write(outputs.iter().map(|(path, bytes)| (&**path, &**bytes)));
+    written.err().map(|(path, error)| failure(path, error))
 }
 
-/// Writes the bytes beside their destination, which is returned too. A device gets them at once.
-fn stage(path: &Path, bytes: &[u8], taken: &mut Vec<PathBuf>) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        return fs::write(path, bytes).map(|()| None);
-    }
-    let destination = if existing.is_some() { path.canonicalize() } else { std::path::absolute(path) }?;
+/// Adds an output's destination to those that are taken, if it may be written.
+fn claim(path: &Path, taken: &mut Vec<PathBuf>) -> io::Result<()> {
+    let destination = disk::destination(path)?;
     let is_source =
         path.extension().is_some_and(|found| SOURCES.iter().any(|source| found.eq_ignore_ascii_case(source)));
     if taken.contains(&destination) {
         return Err(io::Error::other("it is also an input, or another output"));
-    } else if is_source && existing.is_some() {
+    } else if is_source && path.exists() {
         return Err(io::Error::other("that would replace a source file"));
     }
-    let folder = destination.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    taken.push(destination.clone());
-    Ok(Some((file, destination)))
+    taken.push(destination);
+    Ok(())
 }
 
 /// Prints the messages, and gives the exit code that they call for.
 pub fn finish(messages: Vec<Message>) -> ExitCode {
-    let mut stderr = io::stderr();
-    let colour = !messages.is_empty() && stderr.is_terminal() && env::var_os("NO_COLOR").is_none();
-    let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    let text: String = messages.iter().map(|message| message.render(&renderer) + "\n\n").collect();
-    stderr.write_all(text.as_bytes()).ok();
+    let text: String = messages.iter().map(|message| message.render(&super::renderer()) + "\n\n").collect();
+    io::stderr().write_all(text.as_bytes()).ok();
     ExitCode::from(u8::from(messages.iter().any(Message::is_error)))
 }

@@ -1,5 +1,69 @@
 //! The commands: arguments in, words and exit codes out.
 
-pub mod assemble;
+mod assemble;
 mod cc65;
-pub mod link;
+mod link;
+
+use crate::diag::Sources;
+use crate::driver::{self, Options, Problem, Stopped};
+use annotate_snippets::Renderer;
+use clap::Parser;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+const OTHER_COMMANDS: &str = "Other commands:
+  nespc as ...         Assemble, with ca65's arguments
+  nespc ld ...         Link, with ld65's arguments
+  nespc runtime [DIR]  Write the runtime library, for programs in assembly";
+
+/// Compiles Pascal to an NES ROM
+#[derive(Parser)]
+#[command(name = "nespc", version, arg_required_else_help = true, after_help = OTHER_COMMANDS)]
+struct Compile {
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Writes nespc.lib, nespc.inc and nrom.cfg, for programs in assembly
+#[derive(Parser)]
+#[command(bin_name = "nespc runtime")]
+struct WriteRuntime {
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+}
+
+/// Runs a command line. Under the name `ca65` or `ld65`, nespc is that program.
+pub fn run(arguments: Vec<OsString>) -> ExitCode {
+    let name = arguments.first().and_then(|program| Path::new(program).file_stem()?.to_str());
+    match (name, arguments.get(1).and_then(|word| word.to_str())) {
+        (Some("ca65"), _) => assemble::run(arguments[1..].into()),
+        (Some("ld65"), _) => link::run(arguments[1..].into()),
+        (_, Some("as")) => assemble::run(arguments[2..].into()),
+        (_, Some("ld")) => link::run(arguments[2..].into()),
+        (_, Some("runtime")) => match driver::write_runtime(&WriteRuntime::parse_from(&arguments[1..]).folder) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(Stopped(problems)) => finish(&problems, &Sources::new(), None),
+        },
+        _ => {
+            let outcome = driver::build(&Compile::parse_from(arguments).options);
+            finish(&outcome.problems, &outcome.sources, outcome.printed)
+        }
+    }
+}
+
+/// Colours only for a terminal.
+fn renderer() -> Renderer {
+    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    if coloured { Renderer::styled() } else { Renderer::plain() }
+}
+
+/// A closed pipe is no reason to fail, so errors in printing are ignored.
+fn finish(problems: &[Problem], sources: &Sources, printed: Option<String>) -> ExitCode {
+    let said: String = problems.iter().map(|problem| problem.render(sources, &renderer()) + "\n\n").collect();
+    io::stderr().write_all(said.as_bytes()).ok();
+    let Some(printed) = printed else { return ExitCode::FAILURE };
+    io::stdout().write_all(printed.as_bytes()).ok();
+    ExitCode::SUCCESS
+}

@@ -1,1 +1,333 @@
-//! driver
+//! A whole build, from the files that the user names to the files that nespc writes.
+
+mod assets;
+mod bundle;
+mod debug;
+pub mod disk;
+mod headers;
+mod inputs;
+mod library;
+mod options;
+mod outputs;
+mod problems;
+mod report;
+mod space;
+mod symbols;
+mod toolchain;
+
+pub use library::write_runtime;
+pub use options::Options;
+pub use problems::{Problem, Stopped};
+
+use crate::assets::Assets;
+use crate::codegen::{self, Budget, Level, Module, Settings};
+use crate::diag::{Diagnostic, FileId, Sources};
+use crate::ir::{self, Program};
+use crate::sema::{self, Analysis};
+use crate::target::nes::cartridge::{Cartridge, STACK_BYTES};
+use crate::target::nes::library::{Runtime, Tuning};
+use crate::target::nes::{Usage, units};
+use bundle::{Bundle, Surroundings};
+use debug::Layout;
+use inputs::Inputs;
+use options::Emit;
+use outputs::Output;
+use problems::Result;
+use report::Report;
+use space::Space;
+use std::path::Path;
+use symbols::{ARGUMENTS, Symbols};
+use toolchain::{Config, Linked, Toolchain};
+
+/// The code generator's complaint that ROM or RAM is short.
+const DOES_NOT_FIT: u16 = 5003;
+const UNIT_ZERO_PAGE: u32 = 32;
+
+pub struct Outcome {
+    pub sources: Sources,
+    pub problems: Vec<Problem>,
+    /// What to print, if the build succeeded.
+    pub printed: Option<String>,
+}
+
+pub fn build(options: &Options) -> Outcome {
+    let mut build =
+        Build { options, sources: Sources::new(), inputs: Inputs::new(&options.search), warnings: Vec::new() };
+    let printed = crate::syntax::with_deep_stack(|| build.run());
+    let printed = printed.map_err(|Stopped(problems)| build.warnings.extend(problems)).ok();
+    Outcome { sources: build.sources, problems: build.warnings, printed }
+}
+
+struct Build<'a> {
+    options: &'a Options,
+    sources: Sources,
+    inputs: Inputs,
+    warnings: Vec<Problem>,
+}
+
+/// What the front end makes of the user's Pascal and of the runtime's.
+struct Lowered {
+    program: Program,
+    usage: Usage,
+    /// The unit's name, if the source is no program.
+    unit: Option<String>,
+    /// The symbol of the argument bytes.
+    arguments: String,
+    /// The include file and the C header, named after the source.
+    headers: Vec<Output>,
+}
+
+/// What a program is built with, besides its Pascal.
+struct Setting<'a> {
+    cartridge: Cartridge,
+    assets: &'a Assets,
+    config: Config,
+    linked: Vec<Linked>,
+}
+
+/// A program whose memory is shared out.
+struct Plan {
+    symbols: Symbols,
+    tuning: Tuning,
+    space: Space,
+    settings: Settings,
+}
+
+/// The warnings, if there is no error.
+fn passed(diagnostics: Vec<Diagnostic>) -> Result<Vec<Problem>> {
+    let failed = diagnostics.iter().any(Diagnostic::is_error);
+    let Stopped(problems) = diagnostics.into();
+    if failed { Err(Stopped(problems)) } else { Ok(problems) }
+}
+
+impl Build<'_> {
+    fn run(&mut self) -> Result<String> {
+        let options = self.options;
+        let folder = options.source.parent().unwrap_or(Path::new(""));
+        let cartridge = Cartridge::nrom(options.mirroring.parse()?);
+        let main = self.inputs.pascal(&options.source, &mut self.sources)?;
+        let assets = assets::load(&options.assets, folder, &mut self.inputs)?;
+        let mut lowered = self.lower(main, &assets, options.level == Level::Speed)?;
+        if options.emit == Emit::Headers {
+            return self.write(self.headers_beside_output(&lowered).collect(), String::new());
+        }
+
+        let search = options.search.iter().cloned().chain([Path::new(".").join(folder)]);
+        let mut toolchain = Toolchain::new(options.toolchain, search.collect())?;
+        if let Some(name) = &lowered.unit {
+            return self.build_unit(name, &lowered, &cartridge, &mut toolchain);
+        }
+        let linked = self.load_linked(&lowered, &mut toolchain)?;
+        let setting = Setting { cartridge, assets: &assets, config: self.config(&cartridge)?, linked };
+        let mut plan = self.plan(&lowered, &setting, options.level == Level::Speed, &mut toolchain)?;
+        if options.emit == Emit::Ir {
+            return self.print_ir(&lowered, &plan.settings);
+        }
+        let mut module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
+        if options.level == Level::Speed && module.as_ref().is_err_and(|error| error.code.0 == DOES_NOT_FIT) {
+            lowered = self.lower(main, &assets, false)?;
+            plan = self.plan(&lowered, &setting, false, &mut toolchain)?;
+            module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
+        }
+        let module = module.map_err(|shortage| plan.space.explain(shortage))?;
+        let written = self.write_program(&lowered, &module, &plan, &setting, &mut toolchain);
+        self.warnings.append(&mut toolchain.warnings);
+        written
+    }
+
+    /// `fast` picks the larger and faster runtime.
+    fn lower(&mut self, main: FileId, assets: &Assets, fast: bool) -> Result<Lowered> {
+        let Options { defines, checks, source, .. } = self.options;
+        let mut analysis = Analysis::new(sema::Options { defines: defines.clone(), checks: *checks });
+        self.warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
+        let runtime = units::runtime_unit(analysis.usage(), assets, units::Options { fast, checks: *checks });
+        let runtime = self.sources.push(inputs::embedded("nes/runtime.pas", runtime));
+        passed(analysis.check_runtime(runtime, assets, &mut self.sources, &mut self.inputs))?;
+
+        let root = analysis.tree.modules.last().filter(|root| root.is_unit);
+        let unit = root.map(|unit| headers::ascii(&unit.name));
+        // A unit's argument bytes bear its name, so that several units can be linked together.
+        let arguments = unit.as_ref().map_or(ARGUMENTS.into(), |name| format!("{name}_args"));
+        let headers = headers::headers(&analysis.tree, source, &arguments);
+        Ok(Lowered {
+            program: ir::lower(&analysis.tree, &self.sources),
+            usage: analysis.usage().clone(),
+            unit,
+            arguments,
+            headers,
+        })
+    }
+
+    fn settings(&self, lowered: &Lowered, mut free: Budget, pages: bool) -> Settings {
+        let arguments = lowered.arguments.clone();
+        free.zero_page = free.zero_page.min(self.options.zero_page.unwrap_or(u32::MAX));
+        Settings { level: self.options.level, tables: !self.options.no_tables, pages, arguments, free }
+    }
+
+    fn print_ir(&self, lowered: &Lowered, settings: &Settings) -> Result<String> {
+        let text = codegen::optimised(&lowered.program, &self.sources, settings).to_string();
+        match &self.options.output {
+            Some(path) => self.write(vec![Output::new(path, text)], String::new()),
+            None => Ok(text),
+        }
+    }
+
+    fn build_unit(
+        &mut self,
+        name: &str,
+        lowered: &Lowered,
+        cartridge: &Cartridge,
+        toolchain: &mut Toolchain,
+    ) -> Result<String> {
+        let zero_page = self.options.zero_page.unwrap_or(UNIT_ZERO_PAGE);
+        let stack = STACK_BYTES - Runtime::general().stack_bytes();
+        let free = Budget { rom: cartridge.rom_bytes, ram: cartridge.ram_bytes, zero_page, stack };
+        let settings = self.settings(lowered, free, false);
+        match self.options.emit {
+            Emit::Ir => return self.print_ir(lowered, &settings),
+            Emit::Asm | Emit::Obj if self.options.linked.is_empty() => {}
+            _ => Err(Diagnostic::error(6001, format!("`{name}` is a unit, and only a program can be linked")).hint(
+                "name the program that uses it, or make it a module for ld65 with `--emit=obj` or `--emit=asm`",
+            ))?,
+        }
+        let bundle = Bundle::unit(name, &codegen::compile(&lowered.program, &self.sources, &settings)?.text);
+        let mut files = match self.options.emit {
+            Emit::Asm => bundle.outputs(&self.options.output_path()),
+            _ => vec![Output::new(self.options.output_path(), toolchain.object_file(&bundle, &mut self.inputs)?)],
+        };
+        files.extend(self.headers_beside_output(lowered));
+        self.write(files, String::new())
+    }
+
+    fn config(&mut self, cartridge: &Cartridge) -> Result<Config> {
+        Ok(match &self.options.config {
+            Some(path) => Config { name: path.display().to_string(), text: self.inputs.required(path)? },
+            None => Config { name: "nrom.cfg".into(), text: cartridge.config.into() },
+        })
+    }
+
+    fn load_linked(&mut self, lowered: &Lowered, toolchain: &mut Toolchain) -> Result<Vec<Linked>> {
+        let mut generated = lowered.headers.clone();
+        // An assembler looks beside a source first, where an earlier build's include file must not be stale.
+        let beside = |source: &std::path::PathBuf| generated.iter().map(|file| file.beside(source)).collect::<Vec<_>>();
+        let stale: Vec<_> = self.options.linked.iter().flat_map(beside).filter(Output::is_stale).collect();
+        outputs::write_all(&stale, &[])?;
+        generated.push(bundle::include_file(bundle::FOLDER));
+        self.options.linked.iter().map(|path| toolchain.load(path, &generated, &mut self.inputs)).collect()
+    }
+
+    /// Links everything but the Pascal code, to see what is left for it.
+    fn plan(&mut self, lowered: &Lowered, setting: &Setting, fast: bool, toolchain: &mut Toolchain) -> Result<Plan> {
+        let symbols = Symbols::of(&lowered.program, &self.sources);
+        let mut tuning = Tuning {
+            fast,
+            skip_pads: lowered.usage.pads.map(|asked| !asked && !symbols.hardware_access && setting.linked.is_empty()),
+            four_place_queue: lowered.usage.calls.contains("background_updates_overflowed"),
+            hardware_access: symbols.hardware_access || !setting.linked.is_empty(),
+            initialised_data: false,
+        };
+        loop {
+            let (runtime, bundle) = self.surround(&symbols.stand_in(), symbols.names(), tuning, lowered, setting);
+            let trial = toolchain.link(&bundle, &setting.linked, &setting.config, &mut self.inputs)?;
+            let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
+            if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
+                let space = Space::new(&trial, &runtime);
+                let settings = self.settings(lowered, space.free(), space.has_pages);
+                return Ok(Plan { symbols, tuning, space, settings });
+            }
+        }
+    }
+
+    fn surround(
+        &self,
+        pascal: &str,
+        names: impl Iterator<Item = String>,
+        tuning: Tuning,
+        lowered: &Lowered,
+        setting: &Setting,
+    ) -> (Runtime, Bundle) {
+        let runtime = Runtime::new(&names.chain(symbols::of_linked(&setting.linked)).collect(), tuning);
+        let output = self.options.output_path();
+        let stem = &output.file_stem().unwrap_or_default().to_string_lossy();
+        let around =
+            Surroundings { stem, cartridge: &setting.cartridge, assets: setting.assets, usage: &lowered.usage };
+        let bundle = Bundle::program(pascal, &runtime, &around);
+        (runtime, bundle)
+    }
+
+    fn write_program(
+        &mut self,
+        lowered: &Lowered,
+        module: &Module,
+        plan: &Plan,
+        setting: &Setting,
+        toolchain: &mut Toolchain,
+    ) -> Result<String> {
+        let (_, bundle) =
+            self.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, lowered, setting);
+        let (path, Setting { linked, config, .. }) = (self.options.output_path(), setting);
+        let mut files = match self.options.emit {
+            Emit::Asm => bundle.outputs(&path),
+            Emit::Obj => vec![Output::new(&path, toolchain.object_file(&bundle, &mut self.inputs)?)],
+            Emit::Elf => {
+                let elf = toolchain.link(&bundle, linked, config, &mut self.inputs)?.elf();
+                let elf = elf.map_err(|error| Diagnostic::error(6001, format!("cannot make an ELF file: {error}")))?;
+                return self.write(vec![Output::new(path, elf)], String::new());
+            }
+            _ => {
+                let image = toolchain.image(&bundle, linked, config, &mut self.inputs)?;
+                let debug_file = debug::relocate(&image.debug_file, path.parent().unwrap_or(&path), toolchain.folder());
+                let layout = &Layout::new(&debug_file);
+                let report =
+                    Report { space: &plan.space, module, usage: &lowered.usage, layout, sources: &self.sources };
+                return self.write_rom(Output::new(path, image.rom), &debug_file, &report).map(
+                    |(printed, warnings)| {
+                        self.warnings.extend(warnings);
+                        printed
+                    },
+                );
+            }
+        };
+        if self.options.config.is_none() {
+            files.push(Output::new(path.with_extension("cfg"), bundle::marked("#", setting.cartridge.config)));
+        }
+        if !linked.is_empty() || plan.symbols.defined.keys().any(|symbol| !symbol.starts_with("nes")) {
+            files.extend(self.headers_beside_output(lowered));
+        }
+        self.write(files, String::new())
+    }
+
+    /// Also returns a warning for each file beside the ROM that is someone else's, and so is left alone.
+    fn write_rom(&self, rom: Output, debug_file: &str, report: &Report) -> Result<(String, Vec<Problem>)> {
+        let mut beside = vec![
+            Output::new(rom.path.with_extension("map"), report.map()),
+            Output::new(rom.path.with_extension("dbg"), debug_file),
+        ];
+        if self.options.fceux {
+            beside.extend(report.layout.name_lists(&rom.path));
+        }
+        let (mut files, mut warnings) = (Vec::new(), Vec::new());
+        for file in beside.into_iter().filter(|file| file.path != rom.path && !disk::is_special(&rom.path)) {
+            match file.objection(self.inputs.paths()) {
+                Some(objection) => {
+                    warnings.push(Problem::Pascal(Diagnostic::warning(6001, objection + ", so it is kept")))
+                }
+                None => files.push(file),
+            }
+        }
+        let quiet = self.options.quiet || disk::is_special(&rom.path);
+        let summary = if quiet { String::new() } else { format!("{}\n{}", rom.path.display(), report.summary()) };
+        files.push(rom);
+        Ok((self.write(files, summary)?, warnings))
+    }
+
+    fn headers_beside_output(&self, lowered: &Lowered) -> impl Iterator<Item = Output> {
+        let path = self.options.output_path();
+        lowered.headers.iter().map(move |file| file.beside(&path))
+    }
+
+    fn write(&self, files: Vec<Output>, printed: String) -> Result<String> {
+        outputs::write_all(&files, self.inputs.paths())?;
+        Ok(printed)
+    }
+}

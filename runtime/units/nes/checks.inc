@@ -9,6 +9,8 @@ type
 const
   { Room for the calls that a recursive routine makes before it checks again, and for an interrupt. }
   StackMargin = 48;
+  { Follows the compiler's own kinds. }
+  StackCheck = 5;
 
 var
   Failure: TFailure; external name 'nes_failure';

@@ -5,6 +5,7 @@ use crate::assets::{Assets, CHR_BYTES};
 use crate::diag::Diagnostic;
 use std::str::FromStr;
 
+pub const NROM_CONFIG: &str = include_str!("../../../cfg/nrom.cfg");
 pub const OAM_SLOTS: u32 = 64;
 pub const STACK_BYTES: u32 = 256;
 
@@ -39,7 +40,7 @@ impl FromStr for Mirroring {
 
 impl Cartridge {
     pub fn nrom(mirroring: Mirroring) -> Self {
-        Self { config: include_str!("../../../cfg/nrom.cfg"), rom_bytes: 0x8000, ram_bytes: 0x500, mirroring }
+        Self { config: NROM_CONFIG, rom_bytes: 0x8000, ram_bytes: 0x500, mirroring }
     }
 
     /// The iNES header, as assembly.

@@ -1,0 +1,130 @@
+//! What a build is asked to do. The comments are the command's help.
+
+use crate::codegen::Level;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Args, Clone, Debug)]
+pub struct Options {
+    /// The program or unit (.pas or .nsp)
+    pub source: PathBuf,
+    /// ca65 sources, objects and libraries to link with it
+    #[arg(value_name = "MORE")]
+    pub linked: Vec<PathBuf>,
+    /// The file to write [default: named after the source, beside it]
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Emit::Rom)]
+    pub emit: Emit,
+    /// 2 for speed, s for size, 0 for debugging
+    #[arg(short = 'O', default_value = "2", value_parser = level(), overrides_with = "level")]
+    pub level: Level,
+    /// Spend no spare ROM on look-up tables
+    #[arg(long)]
+    pub no_tables: bool,
+    /// Check ranges, indexes, divisions and assertions at run time
+    #[arg(long)]
+    pub checks: bool,
+    /// A folder to search for units and include files
+    #[arg(short = 'I', value_name = "DIR")]
+    pub search: Vec<PathBuf>,
+    /// Define a name for {$ifdef}
+    #[arg(short = 'D', value_name = "NAME")]
+    pub defines: Vec<String>,
+    /// The console
+    #[arg(long, default_value = "nes", value_parser = ["nes"], ignore_case = true)]
+    pub target: String,
+    /// The cartridge
+    #[arg(long, default_value = "nrom", value_parser = ["nrom"], ignore_case = true)]
+    pub mapper: String,
+    /// Nametable mirroring: horizontal or vertical
+    #[arg(long, default_value = "horizontal")]
+    pub mirroring: String,
+    /// The assembler and linker; the ROM is the same with each
+    #[arg(long, value_enum, default_value_t = ToolchainChoice::Auto)]
+    pub toolchain: ToolchainChoice,
+    /// Link with this ld65 config
+    #[arg(short = 'C', long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The most zero page that Pascal may take [default: all that is free, or 32 for a unit]
+    #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(..=256))]
+    pub zero_page: Option<u32>,
+    /// Also write FCEUX's .nl label files
+    #[arg(long)]
+    pub fceux: bool,
+    /// Print no summary
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten, next_help_heading = "Assets (paths start at the source's folder)")]
+    pub assets: AssetPaths,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct AssetPaths {
+    /// 8192 bytes of tiles
+    #[arg(long, value_name = "FILE")]
+    pub chr: Option<PathBuf>,
+    /// Animation JSON from PNG2CHR Studio; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub metasprite: Vec<PathBuf>,
+    /// 960 bytes of tiles, then 64 of attributes
+    #[arg(long, value_name = "FILE")]
+    pub nametable: Option<PathBuf>,
+    /// The nametable's 960 tiles alone
+    #[arg(long, value_name = "FILE")]
+    pub nametable_tiles: Option<PathBuf>,
+    /// The nametable's 64 attribute bytes alone
+    #[arg(long, value_name = "FILE")]
+    pub nametable_attributes: Option<PathBuf>,
+    /// 30 lines of 32 cells, 0 for free and 1 for solid
+    #[arg(long, value_name = "FILE")]
+    pub collision_map: Option<PathBuf>,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Emit {
+    /// A ROM, with its map and debug file
+    Rom,
+    /// ca65 source, with all that it needs
+    Asm,
+    /// An object file for ld65
+    Obj,
+    /// The linked program as ELF
+    Elf,
+    /// The optimised intermediate form, on standard output without -o
+    Ir,
+    /// The include file for ca65 and the header for C
+    Headers,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolchainChoice {
+    /// ca65 and ld65 if both are on PATH, else the built-in pair
+    Auto,
+    Cc65,
+    Builtin,
+}
+
+fn level() -> impl TypedValueParser<Value = Level> {
+    PossibleValuesParser::new(["0", "2", "s"]).map(|name| match name.as_str() {
+        "0" => Level::Debug,
+        "2" => Level::Speed,
+        _ => Level::Size,
+    })
+}
+
+impl Options {
+    pub fn output_path(&self) -> PathBuf {
+        let extension = match self.emit {
+            Emit::Rom => "nes",
+            Emit::Asm => "s",
+            Emit::Obj => "o",
+            Emit::Elf => "elf",
+            Emit::Ir => "ir",
+            Emit::Headers => "inc",
+        };
+        self.output.clone().unwrap_or_else(|| self.source.with_extension(extension))
+    }
+}
