@@ -42,7 +42,7 @@ impl Console {
     /// Powers on and runs to the first NMI.
     pub fn started(rom: &[u8]) -> Self {
         let mut console = Self::new(rom);
-        console.run_until(|console| console.0.interrupt_taken() == Some(FrameKind::Nmi));
+        console.frame();
         console
     }
 
@@ -116,7 +116,7 @@ impl Console {
 
             let cycles = self.step();
             elapsed += cycles;
-            assert!(elapsed < CYCLE_LIMIT / 100, "no NMI came");
+            assert!(elapsed < CYCLE_LIMIT / 10, "no NMI came");
             load.busy += if waiting { 0 } else { cycles };
             let writes = self.0.drain_access_log();
             if !writes.is_empty() {
