@@ -69,6 +69,11 @@ inside: .res 1
     .ifdef ::NES_WITH_QUEUE
         nes_upload nes_queue_length, nes_upload_queue
     .endif
+    .ifdef ::NES_WITH_SCREEN
+        ; A new screen stays dark until its frame is finished.
+        lda nes_running
+        sta NES_PPUMASK
+    .endif
 held:
     .ifdef ::NES_WITH_QUEUE
         nes_upload nes_queue_blocked, nes_upload_queue

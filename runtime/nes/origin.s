@@ -15,7 +15,7 @@
         sta NES_PPUSCROLL
     .endif
         sta NES_PPUSCROLL
-        lda #%10000000
+        lda #%10000000 | .defined(::NES_TWO_TABLES) << 3
         sta NES_PPUCTRL
         rts
 .endproc

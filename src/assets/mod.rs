@@ -1,14 +1,27 @@
 //! Art and level data. Each file here turns the bytes of one format into these types; none touches the disk.
 
+pub mod aseprite;
+pub mod aseprite_json;
+pub mod background;
 pub mod collision_map;
+pub mod colors;
+mod cutting;
+pub mod image;
+pub mod nexxt;
+mod pack;
+pub mod palettes;
+pub mod png;
 pub mod png2chr;
+pub mod sheet;
+pub mod sprites;
+pub mod tiles;
 
 pub const CHR_BYTES: usize = 8192;
 pub const COLUMNS: usize = 32;
 pub const ROWS: usize = 30;
 pub const ATTRIBUTE_BYTES: usize = 64;
 
-/// Everything that the command line configures.
+/// Everything that the command line or a manifest configures.
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
     pub chr: Option<Vec<u8>>,
@@ -17,6 +30,18 @@ pub struct Assets {
     /// 30 rows of 32 cells, true where solid.
     pub collision_map: Option<Vec<bool>>,
     pub metasprites: Vec<Metasprite>,
+    pub art: Option<Art>,
+}
+
+/// What a project's art gives besides tiles and metasprites, each under its name in the manifest.
+#[derive(Clone, Debug)]
+pub struct Art {
+    pub screens: Vec<(String, background::Screens)>,
+    pub tile_sets: Vec<(String, background::TileSet)>,
+    pub palettes: Vec<(String, palettes::Palettes)>,
+    pub sprite_palettes: palettes::Palettes,
+    /// Whether sprites use the second pattern table. With raw tiles, they share the first.
+    pub two_tables: bool,
 }
 
 #[derive(Clone, Debug)]

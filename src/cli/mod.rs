@@ -2,7 +2,10 @@
 
 mod assemble;
 mod cc65;
+mod completions;
+mod json;
 mod link;
+mod project;
 
 use crate::diag::Sources;
 use crate::driver::{self, Options, Problem, Stopped};
@@ -14,6 +17,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const OTHER_COMMANDS: &str = "Other commands:
+  nespc new NAME       Make a project: a small game with art and a test
+  nespc build [DIR]    Build a project
+  nespc check [DIR]    Report a project's errors and warnings
+  nespc completions    Print a shell's completion script
   nespc as ...         Assemble, with ca65's arguments
   nespc ld ...         Link, with ld65's arguments
   nespc runtime [DIR]  Write the runtime library, for programs in assembly";
@@ -28,7 +35,7 @@ struct Compile {
 
 /// Writes nespc.lib, nespc.inc and nrom.cfg, for programs in assembly
 #[derive(Parser)]
-#[command(bin_name = "nespc runtime")]
+#[command(name = "runtime", bin_name = "nespc runtime")]
 struct WriteRuntime {
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
@@ -42,6 +49,10 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         (Some("ld65"), _) => link::run(arguments[1..].into()),
         (_, Some("as")) => assemble::run(arguments[2..].into()),
         (_, Some("ld")) => link::run(arguments[2..].into()),
+        (_, Some("new")) => project::New::parse_from(&arguments[1..]).run(),
+        (_, Some("build")) => project::Build::parse_from(&arguments[1..]).run(),
+        (_, Some("check")) => project::Check::parse_from(&arguments[1..]).run(),
+        (_, Some("completions")) => completions::Completions::parse_from(&arguments[1..]).run(),
         (_, Some("runtime")) => match driver::write_runtime(&WriteRuntime::parse_from(&arguments[1..]).folder) {
             Ok(()) => ExitCode::SUCCESS,
             Err(Stopped(problems)) => finish(&problems, &Sources::new(), None),

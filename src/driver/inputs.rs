@@ -3,7 +3,7 @@
 use super::disk;
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources};
 use crate::syntax::Loader;
-use crate::target::nes::units;
+use crate::target::nes::{art, units};
 use indexmap::IndexMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,8 @@ pub struct Inputs {
     paths: Vec<PathBuf>,
     /// Where each of the user's Pascal files is. The program comes first.
     pascal: IndexMap<FileId, PathBuf>,
+    /// The text of the unit `Art`, in a project.
+    pub art_unit: Option<String>,
 }
 
 impl Inputs {
@@ -41,6 +43,7 @@ impl Inputs {
 
     /// Reads a file that is named on the command line.
     pub fn required(&mut self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        self.remember(path);
         self.bytes(path).map_err(|error| unreadable(6001, path, &error))
     }
 
@@ -68,7 +71,8 @@ impl Inputs {
             drop(found);
             return self.pascal(&path, sources).map(Some);
         }
-        let standard = names.iter().find_map(|name| units::file(name));
+        let art = |name: &str| self.art_unit.as_deref().filter(|_| name.eq_ignore_ascii_case(art::FILE_NAME));
+        let standard = names.iter().find_map(|name| units::file(name).or_else(|| Some((art::FILE_NAME, art(name)?))));
         Ok(standard.map(|(name, text)| sources.push(embedded(name, text.into()))))
     }
 }
@@ -101,7 +105,7 @@ pub fn unreadable(code: u16, path: &Path, error: &io::Error) -> Diagnostic {
 }
 
 /// A file in a folder, whatever the letter case of its name.
-fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
+pub fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
     let exact = folder.join(name);
     if exact.is_file() {
         return Some(exact);

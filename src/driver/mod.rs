@@ -1,23 +1,31 @@
 //! A whole build, from the files that the user names to the files that nespc writes.
 
+mod art;
 mod assets;
 mod bundle;
 mod debug;
 pub mod disk;
 mod headers;
 mod inputs;
+mod keys;
 mod library;
+mod manifest;
 mod options;
 mod outputs;
 mod problems;
+mod project;
 mod report;
 mod space;
 mod symbols;
+mod template;
 mod toolchain;
 
 pub use library::write_runtime;
+pub use manifest::Manifest;
 pub use options::Options;
 pub use problems::{Problem, Stopped};
+pub use project::Request;
+pub use template::create_project;
 
 use crate::assets::Assets;
 use crate::codegen::{self, Budget, Level, Module, Settings};
@@ -35,7 +43,7 @@ use outputs::Output;
 use problems::Result;
 use report::Report;
 use space::Space;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use symbols::{ARGUMENTS, Symbols};
 use toolchain::{Config, Linked, Toolchain};
 
@@ -48,6 +56,14 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// What to print, if the build succeeded.
     pub printed: Option<String>,
+    /// The files that were read, or looked for.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Outcome {
+    fn failed(fault: Diagnostic, sources: Sources, inputs: &Inputs) -> Self {
+        Self { sources, problems: vec![Problem::Pascal(fault)], printed: None, inputs: inputs.paths().into() }
+    }
 }
 
 pub fn build(options: &Options) -> Outcome {
@@ -55,7 +71,7 @@ pub fn build(options: &Options) -> Outcome {
         Build { options, sources: Sources::new(), inputs: Inputs::new(&options.search), warnings: Vec::new() };
     let printed = crate::syntax::with_deep_stack(|| build.run());
     let printed = printed.map_err(|Stopped(problems)| build.warnings.extend(problems)).ok();
-    Outcome { sources: build.sources, problems: build.warnings, printed }
+    Outcome { sources: build.sources, problems: build.warnings, printed, inputs: build.inputs.paths().into() }
 }
 
 struct Build<'a> {
@@ -106,7 +122,10 @@ impl Build<'_> {
         let folder = options.source.parent().unwrap_or(Path::new(""));
         let cartridge = Cartridge::nrom(options.mirroring.parse()?);
         let main = self.inputs.pascal(&options.source, &mut self.sources)?;
-        let assets = assets::load(&options.assets, folder, &mut self.inputs)?;
+        let mut assets = assets::load(&options.assets, folder, &mut self.inputs)?;
+        if let Some(manifest) = &options.manifest {
+            self.warnings = passed(art::load(manifest, &mut assets, &mut self.inputs, &mut self.sources))?;
+        }
         let mut lowered = self.lower(main, &assets, options.level == Level::Speed)?;
         if options.emit == Emit::Headers {
             return self.write(self.headers_beside_output(&lowered).collect(), String::new());
@@ -139,7 +158,11 @@ impl Build<'_> {
     fn lower(&mut self, main: FileId, assets: &Assets, fast: bool) -> Result<Lowered> {
         let Options { defines, checks, source, .. } = self.options;
         let mut analysis = Analysis::new(sema::Options { defines: defines.clone(), checks: *checks });
-        self.warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
+        let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
+        // The slower runtime is a second try when -O2 does not fit, and the program has had its warnings.
+        if fast || self.options.level != Level::Speed {
+            self.warnings.extend(warnings);
+        }
         let runtime = units::runtime_unit(analysis.usage(), assets, units::Options { fast, checks: *checks });
         let runtime = self.sources.push(inputs::embedded("nes/runtime.pas", runtime));
         passed(analysis.check_runtime(runtime, assets, &mut self.sources, &mut self.inputs))?;
@@ -225,6 +248,7 @@ impl Build<'_> {
             four_place_queue: lowered.usage.calls.contains("background_updates_overflowed"),
             hardware_access: symbols.hardware_access || !setting.linked.is_empty(),
             initialised_data: false,
+            two_tables: setting.assets.art.as_ref().is_some_and(|art| art.two_tables),
         };
         loop {
             let (runtime, bundle) = self.surround(&symbols.stand_in(), symbols.names(), tuning, lowered, setting);
@@ -327,7 +351,9 @@ impl Build<'_> {
     }
 
     fn write(&self, files: Vec<Output>, printed: String) -> Result<String> {
-        outputs::write_all(&files, self.inputs.paths())?;
+        if !self.options.dry_run {
+            outputs::write_all(&files, self.inputs.paths())?;
+        }
         Ok(printed)
     }
 }

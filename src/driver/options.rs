@@ -1,5 +1,6 @@
 //! What a build is asked to do. The comments are the command's help.
 
+use super::manifest::Manifest;
 use crate::codegen::Level;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -59,6 +60,12 @@ pub struct Options {
     pub quiet: bool,
     #[command(flatten, next_help_heading = "Assets (paths start at the source's folder)")]
     pub assets: AssetPaths,
+    /// The project's, if there is one.
+    #[arg(skip)]
+    pub manifest: Option<Box<Manifest>>,
+    /// Whether to leave the outputs unwritten.
+    #[arg(skip)]
+    pub dry_run: bool,
 }
 
 #[derive(Args, Clone, Debug, Default)]

@@ -139,7 +139,10 @@ impl Checker<'_> {
         match name {
             "run" => self.check_run(span),
             "wait_frame" => {
-                self.nes.needs_run.get_or_insert(span);
+                // The unit Console turns the picture on by itself.
+                if !self.is_embedded(span) {
+                    self.nes.needs_run.get_or_insert(span);
+                }
                 self.nes.early_waits.extend(is_early.then_some(span));
                 self.nes.usage.waits_in_routine |= !self.context.in_main_block;
             }

@@ -1,5 +1,6 @@
 //! Tests that run the real command, and its ROMs on real emulators. They share one binary, so that it links once.
 
+mod art;
 mod ca65;
 mod ca65_errors;
 mod ca65_fuzz;
@@ -10,5 +11,6 @@ mod frames;
 mod lowering;
 mod metasprites;
 mod mixing;
+mod projects;
 mod standard_units;
 mod support;

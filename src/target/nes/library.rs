@@ -42,6 +42,7 @@ pub const MODULES: &[Module] = modules! {
     sprite_zero: oam,
     hide_cache: ,
     oam: frame,
+    screen: frame origin,
     palette: frame origin,
     queue: frame origin,
     scroll: frame origin,
@@ -78,6 +79,8 @@ pub struct Tuning {
     /// Whether the program may use the PPU, the APU or the sprite page behind the runtime's back.
     pub hardware_access: bool,
     pub initialised_data: bool,
+    /// Whether sprites use the second pattern table.
+    pub two_tables: bool,
 }
 
 /// The modules of one program, and the symbols that configure them.
@@ -95,7 +98,7 @@ impl Runtime {
             ("reset", true),
             ("frame", !hooks.is_empty()),
             ("oam", tuning.hardware_access),
-            ("origin", tuning.hardware_access),
+            ("origin", tuning.hardware_access || tuning.two_tables),
             ("data", tuning.initialised_data),
             ("c_stack", symbols.contains("sp")),
         ];
@@ -114,6 +117,7 @@ impl Runtime {
             ("NES_SKIP_PAD_2", tuning.skip_pads[1]),
             ("NES_FOUR_PLACE_QUEUE", tuning.four_place_queue),
             ("NES_HARDWARE_ACCESS", tuning.hardware_access),
+            ("NES_TWO_TABLES", tuning.two_tables),
         ];
         let tuned = tuned.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_string());
         Self {

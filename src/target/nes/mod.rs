@@ -1,5 +1,6 @@
 //! The NES.
 
+pub mod art;
 pub mod calls;
 pub mod cartridge;
 pub mod library;

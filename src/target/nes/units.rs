@@ -11,11 +11,14 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files![
+    "console.pas",
     "maths.pas",
     "numbers.pas",
+    "nes/art.inc",
     "nes/background.inc",
     "nes/checks.inc",
     "nes/collision_map.inc",
+    "nes/console.inc",
     "nes/frames.inc",
     "nes/interface.inc",
     "nes/metasprite_types.inc",
@@ -55,6 +58,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     let rectangles = any(&["point_in_rect", "collides"]) || any_like("_bounds");
     let (pads, collision_map) = (any_like("controller_"), any(&["background_collision"]));
     let reads_tiles = any(&["get_tile"]);
+    let changes_tiles = any(&["set_tile"]) || assets.art.as_ref().is_some_and(|art| !art.screens.is_empty());
 
     let mut defines = vec![
         ("FAST", options.fast),
@@ -71,8 +75,8 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         ("QUEUE", queue),
         ("BACKGROUND", background),
         ("NAMETABLE", any(&["load_background"])),
-        ("TILE_COPY", reads_tiles && any(&["set_tile"])),
-        ("FIXED_TILES", reads_tiles && any(&["load_background"]) && !any(&["set_tile"])),
+        ("TILE_COPY", reads_tiles && changes_tiles),
+        ("FIXED_TILES", reads_tiles && any(&["load_background"]) && !changes_tiles),
         ("RECTANGLES", rectangles),
         ("COLLISION_MAP", collision_map),
         ("METASPRITES", tables.is_some()),

@@ -1,0 +1,30 @@
+{ The routines of the generated unit Art. }
+
+procedure UseBackgroundPalette(const Colors: TPalette);
+var
+  Entry: byte;
+begin
+  for Entry := 0 to 15 do
+    if (Entry = 0) or ((Entry and 3) <> 0) then
+      nes.set_background_palette_color(Entry shr 2, Entry and 3, Colors[Entry]);
+end;
+
+procedure UseSpritePalette(const Colors: TPalette);
+var
+  Entry: byte;
+begin
+  for Entry := 1 to 15 do
+    if (Entry and 3) <> 0 then nes.set_sprite_palette_color(Entry shr 2, Entry and 3, Colors[Entry]);
+end;
+
+{$ifdef SCREENS}
+procedure Unpack(Start: pointer); external name 'nes_unpack_screen';
+procedure Resume; external name 'nes_resume_picture';
+
+procedure ShowScreen(Which: TScreen);
+begin
+  Unpack(Starts[Which]);
+  UseBackgroundPalette(PaletteOfScreen[Which]);
+  Resume;
+end;
+{$endif}

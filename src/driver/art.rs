@@ -1,0 +1,308 @@
+//! Loading the art that a manifest lists.
+
+use super::inputs::{Inputs, decode, locate};
+use super::manifest::{Entry, File, Format, Manifest, Name, PaletteSource, Transparent};
+use super::outputs::{self, MARK, Output};
+use crate::assets::aseprite_json::SheetFile;
+use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
+use crate::assets::colors::{CLEAR, Picture, Reference, hex};
+use crate::assets::image::{self, DAMAGED, Image, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
+use crate::assets::palettes::Palettes;
+use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
+use crate::assets::sprites::{self, Drawing, Figure, Sprites};
+use crate::assets::{Art, Assets, aseprite, png};
+use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
+use crate::target::nes::art::{names, unit};
+use indexmap::IndexSet;
+use std::path::Path;
+
+const MAX_SCREENS: usize = 256;
+const COLORS_MERGED: u16 = 6045;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// Adds the art to the raw assets. Returns the warnings, and the first fault of each entry.
+pub fn load(manifest: &Manifest, assets: &mut Assets, inputs: &mut Inputs, sources: &mut Sources) -> Vec<Diagnostic> {
+    inputs.remember(manifest.path());
+    let text = sources.push(SourceFile::new(manifest.path().display().to_string(), manifest.text.clone()));
+    let (reference, palettes, said) = Default::default();
+    let mut loader = Loader { manifest, text, inputs, reference, palettes, said };
+    let loaded = loader.load(assets);
+    loader.said.extend(loaded.err());
+    loader.inputs.art_unit = assets.art.as_ref().map(unit);
+    loader.said
+}
+
+struct Loader<'a> {
+    manifest: &'a Manifest,
+    /// The manifest among the build's sources.
+    text: FileId,
+    inputs: &'a mut Inputs,
+    reference: Reference,
+    palettes: Vec<(String, Palettes)>,
+    said: Vec<Diagnostic>,
+}
+
+/// The tiles and colours that NEXXT's files refer to.
+struct Materials {
+    patterns: Patterns,
+    bank: usize,
+    palettes: Palettes,
+}
+
+impl Loader<'_> {
+    fn load(&mut self, assets: &mut Assets) -> Result<()> {
+        let manifest @ Manifest { tiles, screens, sprites, .. } = self.manifest;
+        let first = tiles.iter().chain(screens).chain(sprites).next();
+        if let Some(entry) = first.filter(|_| assets.chr.is_some()) {
+            let clash = Diagnostic::error(MISMATCH, "raw `chr` tiles leave no room for other art");
+            return Err(clash.at(self.span(entry.name.span)).hint("list the .chr file under `[tiles]` instead"));
+        }
+        if let Some(file) = &manifest.colors {
+            self.reference = self.parse(file, Reference::parse)?;
+        }
+        for (name, source) in &manifest.palettes {
+            let palettes = self.palette(source)?;
+            self.palettes.push((name.text.clone(), palettes));
+        }
+
+        let (mut background, mut foreground, mut count) = (Background::default(), Background::default(), 0);
+        let tile_sets = self.each(tiles, |loader, entry| {
+            loader.tile_set(entry, if entry.for_sprites { &mut foreground } else { &mut background })
+        });
+        let screens = self.each(screens, |loader, entry| loader.screens(entry, &mut background, &mut count));
+        let figures = self.each(sprites, Self::figure).into_iter().map(|(_, figure)| figure).collect::<Vec<_>>();
+        if self.said.iter().any(Diagnostic::is_error) {
+            return Ok(());
+        }
+        let converted = sprites::convert(&figures, &foreground.table, &foreground.reserved);
+        let Sprites { metasprites, table, palettes: sprite_palettes } =
+            converted.map_err(|(index, refusal)| self.refuse_picture(&sprites[index], refusal))?;
+        if first.is_some() {
+            assets.chr = Some(background.table.bytes().chain(table.bytes()).collect());
+            assets.metasprites = metasprites;
+        }
+        let palettes = std::mem::take(&mut self.palettes);
+        self.check_names(assets.art.insert(Art {
+            screens,
+            tile_sets,
+            palettes,
+            sprite_palettes,
+            two_tables: first.is_some(),
+        }))
+    }
+
+    /// A full pattern table would be the fault of every later entry too, so it ends the list.
+    fn each<T>(&mut self, entries: &[Entry], mut load: impl FnMut(&mut Self, &Entry) -> Result<T>) -> Vec<(String, T)> {
+        let mut loaded = Vec::new();
+        for entry in entries {
+            if self.said.iter().any(|said| matches!(said.code.0, image::TOO_MANY_TILES | TOO_LARGE)) {
+                break;
+            }
+            match load(self, entry) {
+                Ok(asset) => loaded.push((entry.name.text.clone(), asset)),
+                Err(fault) => self.said.push(fault),
+            }
+        }
+        loaded
+    }
+
+    fn check_names(&self, art: &Art) -> Result<()> {
+        let Manifest { palettes, tiles, screens, sprites, .. } = self.manifest;
+        let entries = [tiles, screens, sprites].into_iter().flatten().map(|entry| &entry.name);
+        let owners = palettes.iter().map(|(name, _)| name).chain(entries);
+        let given = names(art).chain(sprites.iter().map(|entry| vec![format!("{}.", entry.name.text)]));
+        let mut taken = IndexSet::from(["spritepalette".to_string(), "nes.".into()]);
+        for (Name { span, .. }, names) in owners.zip(given) {
+            if let Some(twice) = names.iter().find(|name| !taken.insert(name.to_lowercase())) {
+                let message = format!("the Pascal name `{}` is taken", twice.trim_end_matches('.'));
+                return Err(Diagnostic::error(MISMATCH, message).at(self.span(*span)).hint("rename this entry"));
+            }
+        }
+        Ok(())
+    }
+
+    fn palette(&mut self, source: &PaletteSource) -> Result<Palettes> {
+        match source {
+            PaletteSource::Colors(colors) => Ok(Palettes::from_colors(colors)),
+            PaletteSource::File(file, Format::Session, set) => self.session(file, |session| session.palettes(*set)),
+            PaletteSource::File(file, _, set) => self.parse(file, |bytes| nexxt::palettes(bytes, set.unwrap_or(0))),
+        }
+    }
+
+    fn tile_set(&mut self, entry: &Entry, table: &mut Background) -> Result<TileSet> {
+        let mut add = |patterns: Patterns, bank| table.add_tiles(without_blank_end(patterns.bank(bank)?));
+        match entry.format {
+            Format::Chr => self.parse(&entry.file, |bytes| add(Patterns::parse(bytes)?, entry.bank.unwrap_or(0))),
+            Format::Session => self.session(&entry.file, |session| add(session.patterns()?, bank(entry, session)?)),
+            _ => {
+                let (picture, _) = self.picture(entry)?;
+                table
+                    .add_tile_picture(&picture, self.coloring(entry))
+                    .map_err(|refusal| self.refuse_picture(entry, refusal))
+            }
+        }
+    }
+
+    fn screens(&mut self, entry: &Entry, background: &mut Background, count: &mut usize) -> Result<Screens> {
+        let file = &entry.file;
+        let layout = match entry.format {
+            Format::Session => Some(self.session(file, |session| session.layout())?),
+            Format::Nametable => Some(self.parse(file, Layout::nametable)?),
+            Format::PackedNametable => Some(self.parse(file, |bytes| Layout::nametable(&nexxt::unpack(bytes)?))?),
+            Format::Map | Format::PackedMap => {
+                Some(self.parse(file, |bytes| Layout::map(bytes, entry.format == Format::PackedMap))?)
+            }
+            _ => None,
+        };
+        let screens = if let Some(layout) = layout {
+            let Materials { patterns, bank, palettes } = self.materials(entry)?;
+            patterns.bank(bank).and_then(|tiles| background.add_map(&layout.with_tiles(tiles, palettes)?))
+        } else {
+            background.add_picture(&self.picture(entry)?.0, self.coloring(entry))
+        };
+        let screens = screens.map_err(|refusal| self.refuse_picture(entry, refusal))?;
+        *count += screens.screens.len();
+        if *count > MAX_SCREENS {
+            let message = format!("it brings the project to {count} screens, and the limit is {MAX_SCREENS}");
+            return Err(self.refuse(file, Refusal::new(TOO_LARGE, message, "leave some out")));
+        }
+        Ok(screens)
+    }
+
+    fn figure(&mut self, entry: &Entry) -> Result<Figure> {
+        let (drawings, mut sequences) = match entry.format {
+            Format::Session | Format::Metasprites => self.metasprites(entry)?,
+            _ => self.sheet(entry)?,
+        };
+        let own = |name: &str| entry.animations.iter().any(|own| own.name.to_lowercase() == name.to_lowercase());
+        sequences.retain(|sequence| !own(&sequence.name));
+        sequences.extend(entry.animations.iter().cloned());
+        if sequences.is_empty() {
+            let blank = || self.refuse(&entry.file, Refusal::new(MISMATCH, "nothing is drawn in it", "draw a frame"));
+            let last = drawings.iter().rposition(|drawing| !drawing.is_blank()).ok_or_else(blank)?;
+            // Blank frames fill up a grid or a bank, but in an editor's timeline they are meant.
+            let timed = matches!(entry.format, Format::Aseprite | Format::SheetJson);
+            let frames = (0..if timed { drawings.len() } else { last + 1 }).collect();
+            sequences.push(Sequence { name: "main".into(), frames, looping: true, duration: None });
+        }
+        Ok(Figure { name: entry.name.text.clone(), drawings, sequences, palettes: self.coloring(entry).palettes })
+    }
+
+    fn metasprites(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
+        let bank_of_sprites = match entry.format {
+            Format::Session => self.session(&entry.file, |session| session.metasprites())?,
+            _ => self.parse(&entry.file, Metasprites::parse)?,
+        };
+        let Materials { patterns, bank, palettes } = self.materials(entry)?;
+        let drawings = bank_of_sprites.drawings(&patterns, bank, &palettes, entry.anchor);
+        Ok((drawings.map_err(|refusal| self.refuse(&entry.file, refusal))?, bank_of_sprites.sequences()))
+    }
+
+    fn sheet(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
+        let (picture, sheet) = self.picture(entry)?;
+        if entry.transparent != Some(Transparent::None) && !picture.image.pixels.contains(&CLEAR) {
+            let corner = hex(picture.original(picture.image.pixels[0]));
+            let hint =
+                format!("name the colour to leave out, such as `transparent = \"{corner}\"`, or else say \"none\"");
+            return Err(self.refuse(&entry.file, Refusal::new(MISMATCH, "none of its pixels is transparent", hint)));
+        }
+        let read = sheet.drawings(&picture, entry.anchor).and_then(|drawings| Ok((drawings, sheet.sequences()?)));
+        read.map_err(|refusal| self.refuse_picture(entry, refusal))
+    }
+
+    /// A session holds its own. Other files have them beside them, under the same name.
+    fn materials(&mut self, entry: &Entry) -> Result<Materials> {
+        let named = self.coloring(entry).palettes;
+        if entry.format == Format::Session {
+            return self.session(&entry.file, |session| {
+                let palettes = named.map_or_else(|| session.palettes(entry.palette_set), Ok)?;
+                Ok(Materials { patterns: session.patterns()?, bank: bank(entry, session)?, palettes })
+            });
+        }
+        let beside = |extension| File { path: entry.file.path.with_extension(extension), span: entry.file.span };
+        let or_name = |key| move |fault: Diagnostic| fault.hint(format!("name another with `{key}`"));
+        let patterns =
+            self.parse(&entry.chr.clone().unwrap_or(beside("chr")), Patterns::parse).map_err(or_name("chr"))?;
+        let own = || self.parse(&beside("pal"), |bytes| nexxt::palettes(bytes, 0)).map_err(or_name("palette"));
+        Ok(Materials { patterns, bank: entry.bank.unwrap_or(0), palettes: named.map_or_else(own, Ok)? })
+    }
+
+    fn coloring(&self, entry: &Entry) -> Coloring {
+        Coloring { backdrop: entry.backdrop, palettes: entry.palette.map(|index| self.palettes[index].1) }
+    }
+
+    fn image(&mut self, entry: &Entry) -> Result<(Image, Sheet)> {
+        let file = &entry.file;
+        match entry.format {
+            Format::Aseprite => self.parse(file, aseprite::decode),
+            Format::SheetJson => {
+                let json = self.parse(file, |bytes| SheetFile::parse(&decode(bytes)))?;
+                let image =
+                    self.parse(&File { path: file.path.with_file_name(json.image_path()), ..*file }, png::decode)?;
+                json.sheet(&image).map(|sheet| (image, sheet)).map_err(|refusal| self.refuse(file, refusal))
+            }
+            _ => self.parse(file, |bytes| {
+                let image = png::decode(bytes)?;
+                let whole =
+                    Sheet { frames: vec![SheetFrame::whole(image.area(), DEFAULT_DURATION)], ..Sheet::default() };
+                let sheet = entry.frame_size.map_or(Ok(whole), |size| Sheet::grid(image.area(), size))?;
+                Ok((image, sheet))
+            }),
+        }
+    }
+
+    fn picture(&mut self, entry: &Entry) -> Result<(Picture, Sheet)> {
+        let (image, sheet) = self.image(entry)?;
+        let transparent = if let Some(Transparent::Color(color)) = entry.transparent { Some(color) } else { None };
+        let picture = Picture::new(&image, &self.reference, transparent)
+            .map_err(|refusal| self.refuse_picture(entry, refusal))?;
+        if let Some((first, second, code)) = picture.merged {
+            let (file, first, second) = (entry.file.path.display(), hex(first), hex(second));
+            let message = format!("{file}: {first} and {second} both become the NES's ${code:02X}");
+            let hint = "change one of them, or name your editor's table of NES colours: `colors` under `[art]`";
+            self.said.push(Diagnostic::warning(COLORS_MERGED, message).at(self.span(entry.file.span)).hint(hint));
+        }
+        Ok((picture, sheet))
+    }
+
+    fn session<T>(&mut self, file: &File, read: impl FnOnce(&Session) -> image::Result<T>) -> Result<T> {
+        self.parse(file, |bytes| read(&Session::parse(&decode(bytes))?))
+    }
+
+    fn parse<T>(&mut self, file: &File, parse: impl FnOnce(&[u8]) -> image::Result<T>) -> Result<T> {
+        let path = locate(Path::new(""), &file.path.to_string_lossy()).unwrap_or(file.path.clone());
+        let unreadable =
+            |error| Refusal::new(DAMAGED, format!("cannot read it: {error}"), "paths start at the manifest's folder");
+        self.inputs.remember(&path);
+        let bytes = self.inputs.bytes(&path).map_err(unreadable);
+        bytes.and_then(|bytes| parse(&bytes)).map_err(|refusal| self.refuse(file, refusal))
+    }
+
+    fn span(&self, span: Span) -> Span {
+        Span { file: self.text, ..span }
+    }
+
+    fn refuse(&self, file: &File, Refusal { code, message, hint, .. }: Refusal) -> Diagnostic {
+        Diagnostic::error(code, format!("{}: {message}", file.path.display())).at(self.span(file.span)).hint(hint)
+    }
+
+    /// Also writes a copy of the picture with the faults marked. It is read again, so that none need be kept.
+    fn refuse_picture(&mut self, entry: &Entry, mut refusal: Refusal) -> Diagnostic {
+        let marks = std::mem::take(&mut refusal.marks);
+        let fault = self.refuse(&entry.file, refusal);
+        let Some(Ok((image, _))) = (!marks.is_empty()).then(|| self.image(entry)) else { return fault };
+        let stem = entry.file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let path = self.manifest.build_folder().join(format!("{}-{stem}.marked.png", entry.name.text));
+        let Ok(bytes) = png::encode(&image.marked(&marks), MARK) else { return fault };
+        match outputs::write_all(&[Output::new(&path, bytes)], self.inputs.paths()) {
+            Ok(()) => fault.hint(format!("see the marks in {}", path.display())),
+            Err(failure) => fault.hint(format!("there is no marked copy: {}", failure.message)),
+        }
+    }
+}
+
+fn bank(entry: &Entry, session: &Session) -> image::Result<usize> {
+    entry.bank.map_or_else(|| session.bank(), Ok)
+}

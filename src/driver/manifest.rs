@@ -1,0 +1,343 @@
+//! `nespc.toml`. Later releases only add keys and values; a change of meaning takes a new `format`.
+
+use super::keys::{self, BAD_VALUE, Item, Result};
+use super::options::AssetPaths;
+use crate::assets::colors::Rgb;
+use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
+use crate::diag::{Diagnostic, Span};
+use std::path::{Path, PathBuf};
+
+pub const FILE_NAME: &str = "nespc.toml";
+const FORMAT: i32 = 1;
+const NEWER_FORMAT: u16 = 6033;
+const MAX_ENTRIES: usize = 1024;
+
+/// Its paths already start at `root`, and its spans are in file 0.
+#[derive(Clone, Debug, Default)]
+pub struct Manifest {
+    pub root: PathBuf,
+    pub text: String,
+    pub name: String,
+    pub source: PathBuf,
+    pub target: Option<String>,
+    pub linked: Vec<PathBuf>,
+    pub search: Vec<PathBuf>,
+    pub defines: Vec<String>,
+    pub mapper: Option<String>,
+    pub mirroring: Option<String>,
+    pub config: Option<PathBuf>,
+    pub raw: AssetPaths,
+    pub colors: Option<File>,
+    pub palettes: Vec<(Name, PaletteSource)>,
+    pub tiles: Vec<Entry>,
+    pub screens: Vec<Entry>,
+    pub sprites: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: PathBuf,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PaletteSource {
+    Colors(Vec<u8>),
+    File(File, Format, Option<usize>),
+}
+
+/// A tile set, a screen or a sprite.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: Name,
+    pub file: File,
+    pub format: Format,
+    /// An index into `Manifest::palettes`.
+    pub palette: Option<usize>,
+    pub backdrop: Option<u8>,
+    pub transparent: Option<Transparent>,
+    pub for_sprites: bool,
+    pub frame_size: Option<(i32, i32)>,
+    pub anchor: Option<(i32, i32)>,
+    pub animations: Vec<Sequence>,
+    pub chr: Option<File>,
+    pub bank: Option<usize>,
+    pub palette_set: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transparent {
+    None,
+    Color(Rgb),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Png,
+    Aseprite,
+    SheetJson,
+    Session,
+    Chr,
+    Pal,
+    Nametable,
+    PackedNametable,
+    Map,
+    PackedMap,
+    Metasprites,
+}
+
+const EXTENSIONS: [(&str, Format); 13] = [
+    ("png", Format::Png),
+    ("aseprite", Format::Aseprite),
+    ("ase", Format::Aseprite),
+    ("json", Format::SheetJson),
+    ("nss", Format::Session),
+    ("chr", Format::Chr),
+    ("pal", Format::Pal),
+    ("nam", Format::Nametable),
+    ("rle", Format::PackedNametable),
+    ("nrle", Format::PackedNametable),
+    ("map", Format::Map),
+    ("mrle", Format::PackedMap),
+    ("msb", Format::Metasprites),
+];
+
+/// The keys that a kind of file takes under a heading, or `None` if it has no place there.
+fn keys_for(heading: &str, format: Format) -> Option<&'static [&'static str]> {
+    use Format::*;
+    Some(match (heading, format) {
+        ("palettes", Pal | Session) => &["file", "palette-set"],
+        ("tiles", Png | Aseprite) => &["file", "sprites", "palette", "backdrop", "transparent"],
+        ("tiles", Chr | Session) => &["file", "sprites", "bank"],
+        ("screens", Png | Aseprite) => &["file", "palette", "backdrop", "transparent"],
+        ("screens", Session) => &["file", "palette", "bank", "palette-set"],
+        ("screens", Nametable | PackedNametable | Map | PackedMap) => &["file", "palette", "bank", "chr"],
+        ("sprites", Png) => &["file", "palette", "anchor", "animations", "transparent", "frame-size"],
+        ("sprites", Aseprite | SheetJson) => &["file", "palette", "anchor", "animations", "transparent"],
+        ("sprites", Session) => &["file", "palette", "anchor", "animations", "bank", "palette-set"],
+        ("sprites", Metasprites) => &["file", "palette", "anchor", "animations", "bank", "chr"],
+        _ => return None,
+    })
+}
+
+impl Manifest {
+    pub fn parse(root: &Path, text: &str) -> Result<Self> {
+        let document = keys::parse(text)?;
+        let top = Item::root(&document);
+        if let Some(format) = top.get("format").filter(|format| format.number(FORMAT + 1..=i32::MAX).is_ok()) {
+            let newer = Diagnostic::error(NEWER_FORMAT, "this project needs a later release of nespc");
+            return Err(newer.at(format.span()).hint(format!("this one reads format {FORMAT}")));
+        }
+        top.only(&["format", "project", "cartridge", "art", "palettes", "tiles", "screens", "sprites", "raw"])?;
+        top.required("format", &FORMAT.to_string())?.number(FORMAT..=FORMAT)?;
+
+        let mut manifest = Self { root: root.into(), text: text.into(), ..Self::default() };
+        manifest.read_project(top.required("project", "{ name = \"game\" }")?)?;
+        top.optional("cartridge", |table| manifest.read_cartridge(table))?;
+        top.optional("raw", |table| manifest.read_raw(table))?;
+        if let Some(art) = top.get("art") {
+            manifest.colors = art.only(&["colors"])?.optional("colors", |item| manifest.file(item))?;
+        }
+        manifest.palettes = listed(top, "palettes", |item| Ok((name(item)?, manifest.palette(item)?)))?;
+        manifest.tiles = listed(top, "tiles", |item| manifest.entry("tiles", item))?;
+        manifest.screens = listed(top, "screens", |item| manifest.entry("screens", item))?;
+        manifest.sprites = listed(top, "sprites", |item| manifest.entry("sprites", item))?;
+        Ok(manifest)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.root.join(FILE_NAME)
+    }
+
+    /// Where a build puts its files.
+    pub fn build_folder(&self) -> PathBuf {
+        self.root.join("build")
+    }
+
+    fn read_project(&mut self, table: Item) -> Result<()> {
+        table.only(&["name", "source", "target", "link", "search", "defines"])?;
+        let name = table.required("name", "\"game\"")?;
+        self.name = name.text()?.into();
+        if !is_project_name(&self.name) {
+            return Err(name.fault("fit to name a file").hint(NAME_RULE));
+        }
+        self.source = table.optional("source", |item| self.path_of(item))?.unwrap_or(self.root.join("src/main.pas"));
+        self.target = table.optional("target", |item| item.choice(&["nes"]))?;
+        self.linked = self.paths(table, "link")?;
+        self.search = self.paths(table, "search")?;
+        let defines = table.optional("defines", |list| list.list(|item| item.text().map(String::from)))?;
+        self.defines = defines.unwrap_or_default();
+        Ok(())
+    }
+
+    fn read_cartridge(&mut self, table: Item) -> Result<()> {
+        table.only(&["mapper", "mirroring", "config"])?;
+        self.mapper = table.optional("mapper", |item| item.choice(&["nrom"]))?;
+        self.mirroring = table.optional("mirroring", |item| item.choice(&["horizontal", "vertical"]))?;
+        self.config = table.optional("config", |item| self.path_of(item))?;
+        Ok(())
+    }
+
+    fn read_raw(&mut self, table: Item) -> Result<()> {
+        table.only(&["chr", "metasprites", "nametable", "nametable-tiles", "nametable-attributes", "collision-map"])?;
+        let path = |key| table.optional(key, |item| self.path_of(item));
+        self.raw = AssetPaths {
+            chr: path("chr")?,
+            metasprite: self.paths(table, "metasprites")?,
+            nametable: path("nametable")?,
+            nametable_tiles: path("nametable-tiles")?,
+            nametable_attributes: path("nametable-attributes")?,
+            collision_map: path("collision-map")?,
+        };
+        Ok(())
+    }
+
+    fn path_of(&self, item: Item) -> Result<PathBuf> {
+        match item.text()? {
+            path if path.is_empty() || path.contains(char::is_control) => {
+                Err(item.fault("a path").hint("separate folders with `/`, on Windows too"))
+            }
+            path => Ok(self.root.join(path.replace('\\', "/"))),
+        }
+    }
+
+    fn paths(&self, table: Item, key: &str) -> Result<Vec<PathBuf>> {
+        Ok(table.optional(key, |list| list.list(|item| self.path_of(item)))?.unwrap_or_default())
+    }
+
+    fn file(&self, item: Item) -> Result<File> {
+        Ok(File { path: self.path_of(item)?, span: item.span() })
+    }
+
+    /// Reads `name = "file"`, or a table with a `file` and the keys that suit it.
+    fn asset_file(&self, heading: &str, item: Item) -> Result<(File, Format)> {
+        if item.is_table() && item.get("file").is_none() {
+            let mut known: Vec<_> =
+                EXTENSIONS.iter().flat_map(|(_, format)| keys_for(heading, *format)).flatten().copied().collect();
+            known.sort();
+            known.dedup();
+            item.only(&known)?;
+        }
+        let path = if item.is_table() { item.required("file", "\"art/picture.png\"")? } else { item };
+        let file = self.file(path)?;
+        let extension = file.path.extension().unwrap_or_default();
+        let suitable = EXTENSIONS.iter().filter_map(|&(name, format)| Some((name, format, keys_for(heading, format)?)));
+        let Some((_, format, keys)) = suitable.clone().find(|(name, ..)| extension.eq_ignore_ascii_case(name)) else {
+            let names: Vec<_> = suitable.map(|(name, ..)| name).collect();
+            let fault = Diagnostic::error(BAD_VALUE, format!("`[{heading}]` takes no file of this kind")).at(file.span);
+            return Err(fault.hint(format!("it takes .{}", names.join(", ."))));
+        };
+        if item.is_table() {
+            item.only(keys)?;
+        }
+        Ok((file, format))
+    }
+
+    fn palette(&self, item: Item) -> Result<PaletteSource> {
+        if !item.is_list() {
+            let (file, format) = self.asset_file("palettes", item)?;
+            return Ok(PaletteSource::File(file, format, item.optional("palette-set", index)?));
+        }
+        match item.list(color)? {
+            colors if matches!(colors.len(), 4 | 8 | 12 | 16) => Ok(PaletteSource::Colors(colors)),
+            _ => Err(item.fault("one to four palettes of four colours")),
+        }
+    }
+
+    fn entry(&self, heading: &str, item: Item) -> Result<Entry> {
+        let (file, format) = self.asset_file(heading, item)?;
+        if let Some(backdrop) = item.get("backdrop").filter(|_| item.get("palette").is_some()) {
+            return Err(backdrop.fault("left out beside `palette`").hint("a palette's first colour is the backdrop"));
+        }
+        Ok(Entry {
+            name: name(item)?,
+            file,
+            format,
+            palette: item.optional("palette", |item| self.palette_named(item))?,
+            backdrop: item.optional("backdrop", color)?,
+            transparent: item.optional("transparent", transparent)?,
+            for_sprites: item.optional("sprites", Item::boolean)?.unwrap_or(false),
+            frame_size: item.optional("frame-size", |item| item.pair(1..=256))?,
+            anchor: item.optional("anchor", |item| item.pair(-256..=512))?,
+            animations: listed(item, "animations", animation)?,
+            chr: item.optional("chr", |item| self.file(item))?,
+            bank: item.optional("bank", index)?,
+            palette_set: item.optional("palette-set", index)?,
+        })
+    }
+
+    fn palette_named(&self, item: Item) -> Result<usize> {
+        let (wanted, names) = (pascal_name(item.text()?), self.palettes.iter().map(|(name, _)| &*name.text));
+        names.clone().position(|name| name.to_lowercase() == wanted.to_lowercase()).ok_or_else(|| {
+            let hint = match &names.collect::<Vec<_>>()[..] {
+                [] => "list the palette there first, such as `night = \"art/night.pal\"`".into(),
+                names => keys::suggestion(&wanted, names),
+            };
+            item.fault("a name under `[palettes]`").hint(hint)
+        })
+    }
+}
+
+pub const NAME_RULE: &str = "use letters, digits, spaces, `-` and `_`, and start with a letter or a digit";
+
+pub fn is_project_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && !name.contains(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c))
+}
+
+fn listed<T>(table: Item, heading: &str, read: impl Fn(Item) -> Result<T>) -> Result<Vec<T>> {
+    let Some(table) = table.get(heading) else { return Ok(Vec::new()) };
+    match table.entries()? {
+        entries if entries.len() > MAX_ENTRIES => Err(table.fault(&format!("at most {MAX_ENTRIES} entries long"))),
+        entries => entries.into_iter().map(read).collect(),
+    }
+}
+
+fn name(item: Item) -> Result<Name> {
+    if item.key.starts_with(char::is_alphabetic) {
+        return Ok(Name { text: pascal_name(item.key), span: item.key_span });
+    }
+    let fault = Diagnostic::error(BAD_VALUE, format!("{:?} cannot be made a Pascal name", item.key));
+    Err(fault.at(item.key_span).hint("start it with a letter"))
+}
+
+fn index(item: Item) -> Result<usize> {
+    Ok(item.number(0..=MAX_FRAMES as i32 - 1)? as usize)
+}
+
+fn color(item: Item) -> Result<u8> {
+    let fault = |_| item.fault("in the NES's colours, `0x00` to `0x3F`");
+    Ok(item.number(0..=0x3F).map_err(fault)? as u8)
+}
+
+fn transparent(item: Item) -> Result<Transparent> {
+    let text = item.text()?;
+    let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
+    match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
+        Some([_, color @ ..]) => Ok(Transparent::Color(color)),
+        None if text.eq_ignore_ascii_case("none") => Ok(Transparent::None),
+        None => Err(item.fault("a colour such as \"#ff00ff\", or \"none\"")),
+    }
+}
+
+/// A list of frames, or a table that has one.
+fn animation(item: Item) -> Result<Sequence> {
+    let list =
+        if item.is_list() { item } else { item.only(&["frames", "duration", "loop"])?.required("frames", "[0, 1]")? };
+    let frames = list.list(index)?;
+    if frames.is_empty() {
+        return Err(list.fault("at least one frame"));
+    }
+    let duration = item.optional("duration", |item| item.number(1..=u16::MAX.into()))?.map(i32::unsigned_abs);
+    Ok(Sequence {
+        name: name(item)?.text,
+        frames,
+        duration,
+        looping: item.optional("loop", Item::boolean)?.unwrap_or(true),
+    })
+}

@@ -1,0 +1,98 @@
+//! The unit `Art`, which gives a project's screens, palettes and tile sets their Pascal names.
+
+use crate::assets::Art;
+use crate::assets::background::Screens;
+use crate::assets::palettes::Palettes;
+use indexmap::IndexSet;
+use std::fmt::Display;
+
+pub const FILE_NAME: &str = "art.pas";
+
+/// The names that each palette, each tile set and then each file of screens declares.
+pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
+    let palettes = art.palettes.iter().map(|(name, _)| vec![named(name, "Palette")]);
+    let tiles = art.tile_sets.iter().map(|(name, _)| tile_names(name).into());
+    let screens = art.screens.iter().map(|(name, screens)| [members(name, screens), grid_names(name).into()].concat());
+    palettes.chain(tiles).chain(screens)
+}
+
+pub fn unit(art: &Art) -> String {
+    let mut text = String::from("unit Art;\n\ninterface\n\ntype\n  TPalette = array[0..15] of nes_color;\n");
+    let screens: Vec<_> = art.screens.iter().flat_map(|(_, file)| &file.screens).collect();
+    if !screens.is_empty() {
+        text += &format!("  TScreen = {};\n", list(art.screens.iter().flat_map(|(name, file)| members(name, file))));
+    }
+    text += &format!("\nconst\n  SpritePalette: TPalette = {};\n", colors(&art.sprite_palettes));
+    for (name, palettes) in &art.palettes {
+        text += &format!("  {}: TPalette = {};\n", named(name, "Palette"), colors(palettes));
+    }
+    for (name, set) in &art.tile_sets {
+        let [first, count, palette, numbers] = tile_names(name);
+        text += &format!("  {first} = {};\n  {count} = {};\n", set.first, set.count);
+        if let Some((palettes, each)) = &set.colors {
+            text += &format!("  {palette}: TPalette = {};\n", colors(palettes));
+            text += &array(&numbers, "byte", each);
+        }
+    }
+    for (name, file) in &art.screens {
+        let ([all, columns, rows], count) = (grid_names(name), file.screens.len());
+        text += &format!("  {columns} = {};\n  {rows} = {};\n", file.columns, count / file.columns);
+        text += &array(&all, "TScreen", &members(name, file));
+    }
+
+    let mut hidden = String::new();
+    if !screens.is_empty() {
+        let palettes = list(screens.iter().map(|screen| colors(&screen.palettes)));
+        text += &format!("  PaletteOfScreen: array[TScreen] of TPalette = {palettes};\n\n{{$define SCREENS}}\n");
+        text += "procedure ShowScreen(Which: TScreen);\n";
+        let mut streams = IndexSet::new();
+        let starts = list(screens.iter().map(|screen| format!("@Packed_{}[0]", streams.insert_full(&screen.packed).0)));
+        hidden += "const\n";
+        hidden.extend(
+            streams.iter().enumerate().map(|(number, bytes)| array(&format!("Packed_{number}"), "byte", bytes)),
+        );
+        hidden += &format!("  Starts: array[TScreen] of ^byte = {starts};\n");
+    }
+    text += "procedure UseBackgroundPalette(const Colors: TPalette);\nprocedure UseSpritePalette(const Colors: TPalette);\n";
+    text += &format!("\nimplementation\n\n{hidden}\n{{$include nes/art.inc}}\n\ninitialization\n");
+    if art.sprite_palettes.palettes != Palettes::EMPTY.palettes {
+        text += "  UseSpritePalette(SpritePalette);\n";
+    }
+    text + "end.\n"
+}
+
+/// `boss_room` and `Screen` make `BossRoomScreen`.
+fn named(name: &str, ending: &str) -> String {
+    let capitalised = name.split('_').flat_map(|word| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
+    });
+    capitalised.chain(ending.chars()).collect()
+}
+
+fn tile_names(name: &str) -> [String; 4] {
+    ["Tiles", "TileCount", "TileColors", "TilePalettes"].map(|ending| named(name, ending))
+}
+
+fn grid_names(name: &str) -> [String; 3] {
+    ["Screens", "Columns", "Rows"].map(|ending| named(name, ending))
+}
+
+fn members(name: &str, file: &Screens) -> Vec<String> {
+    match file.screens.len() {
+        1 => vec![named(name, "Screen")],
+        count => (0..count).map(|number| named(name, &format!("Screen{number}"))).collect(),
+    }
+}
+
+fn colors(palettes: &Palettes) -> String {
+    list(palettes.colors().map(|color| format!("${color:02X}")))
+}
+
+fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    format!("({})", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn array(name: &str, element: &str, items: &[impl Display]) -> String {
+    format!("  {name}: array[0..{}] of {element} = {};\n", items.len() - 1, list(items))
+}
