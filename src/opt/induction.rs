@@ -1,7 +1,7 @@
 //! Gives a counted loop the cheapest ending: a test of the stepped counter, against zero where the order is free.
 
 use super::counter::{Counter, ExitTest, counters};
-use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in, with_constant};
+use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in};
 use super::memory::{Objects, is_volatile, same_place};
 use super::ranges::Ranges;
 use crate::ir::{BinOp, Block, Function, Int, LoopId, Op, Range, Terminator, Type, Value};
@@ -69,12 +69,10 @@ impl Counted<'_> {
     }
 
     /// `limit + amount`, computed ahead of the loop.
-    fn past_limit(&self, function: &mut Function, amount: Int) -> Value {
-        if let Some((inner, _)) = with_constant(function, self.limit, BinOp::Add).filter(|found| found.1 == -amount) {
-            return inner;
-        }
+    fn past_limit(&self, function: &mut Function, amount: Int, wraps: bool) -> Value {
         let mut builder = Builder::new(function, function.blocks[self.test.block].span);
         let value = builder.with(BinOp::Add, self.limit, amount);
+        let value = if wraps { builder.wrap(Type::BYTE, value) } else { value };
         builder.append_to(self.preheader);
         value
     }
@@ -83,15 +81,18 @@ impl Counted<'_> {
     fn test_stepped(&self, function: &mut Function) {
         let (range, step) = (self.ranges.of_value(self.counter.param), self.counter.step);
         let (stepped, end) = (range.plus(step), self.limit_range(function).plus(step));
-        let wraps_to_zero = step == 1 && range.within(Range::BYTE) && end == Range::exactly(256);
-        if !wraps_to_zero && stepped.union(end).bytes() > range.bytes() {
+        // A counter that starts at or below its limit meets it exactly, so the end may wrap.
+        let starts_below = self.ranges.at(self.counter.start, self.preheader).high < end.low;
+        let wraps = step == 1 && range.within(Range::BYTE) && end.high == 256 && starts_below;
+        if !wraps && stepped.union(end).bytes() > range.bytes() {
             return;
         }
-        let end = self.past_limit(function, step);
+        let end = self.past_limit(function, step, wraps);
         let mut builder = Builder::new(function, function.blocks[self.test.block].span);
         let next = builder.with(BinOp::Add, self.counter.param, step);
+        let next = if wraps { builder.wrap(Type::BYTE, next) } else { next };
         let condition = match step {
-            _ if wraps_to_zero => builder.wrap(Type::BYTE, next),
+            _ if wraps => builder.binary(BinOp::Ne, next, end),
             1.. => builder.binary(BinOp::Lt, next, end),
             _ => builder.binary(BinOp::Lt, end, next),
         };
@@ -107,19 +108,34 @@ impl Counted<'_> {
         let uses = self.blocks().iter().flat_map(|&block| operands_in(function, block));
         let is_unused = uses.filter(|&value| value == self.counter.param || value == self.counter.next).count() == 3;
         let is_free = is_unused || (0..=1).contains(&start) && !values_leave && self.order_is_free(function, objects);
-        if !is_free || self.counter.step != 1 || limit.low < start || limit.high - start > 254 {
+        if !is_free
+            || self.counter.step != 1
+            || limit.low < start
+            || !is_unused && limit.high > 255
+            || limit.high - start > 255
+        {
             return false;
         }
         let (header, latch) = (self.ranges.cfg.loops[self.id].header, self.test.stay);
         // Where the sign cannot end the loop, the counter runs one above the value that the body sees.
         let by_sign = !is_unused && start == 0 && limit.high < 128;
         let above = if by_sign { 0 } else { 1 - start };
-        let first = self.past_limit(function, above);
-        let counter = add_ranged_param(function, header, Range::new((!by_sign).into(), limit.high + above));
+        // 256 turns count from zero.
+        let wraps = limit.high + above > 255;
+        let first = self.past_limit(function, above, wraps);
+        let counter = add_ranged_param(
+            function,
+            header,
+            if wraps { Range::BYTE } else { Range::new((!by_sign).into(), limit.high + above) },
+        );
+        let plus = |builder: &mut Builder, amount| {
+            let sum = builder.with(BinOp::Add, counter, amount);
+            if wraps { builder.wrap(Type::BYTE, sum) } else { sum }
+        };
         let mut builder = Builder::new(function, function.blocks[self.test.block].span);
-        let seen = builder.with(BinOp::Add, counter, -above);
+        let seen = plus(&mut builder, -above);
         let at_top = std::mem::take(&mut builder.insts);
-        let next = builder.with(BinOp::Add, counter, -1);
+        let next = plus(&mut builder, -1);
         let terminator = match by_sign {
             true => Terminator::Branch(builder.with(BinOp::Lt, next, 0), self.test.exit, latch),
             false => Terminator::Branch(next, latch, self.test.exit),

@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 
 /// In estimated bytes. Past this a routine takes no more bodies, so that the time to compile stays in proportion.
 const LARGEST_CALLER: u32 = 3000;
-const LARGEST_COPY: u32 = 300;
+const LARGEST_COPY: u32 = 450;
 /// A routine with larger locals keeps them in a frame that others overlay.
 const LARGEST_LOCAL: u32 = 16;
 const CALL_CYCLES: f32 = 12.0;

@@ -1,10 +1,12 @@
-//! Replaces a routine that only maps one small argument to results, by tests or by loops, with tables of those results.
+//! Replaces a call by tables of its results, where the routine only computes and one small argument varies.
 
-use super::edit::{Builder, evaluate, instructions};
+use super::edit::{evaluate, instructions, rewrite};
 use super::memory::{Objects, is_volatile, read_rom};
+use super::ranges::Ranges;
 use super::simplify::decide;
 use super::tables::{Lookup, Shop};
-use crate::ir::{Base, Function, Int, Op, Place, Terminator, Type, Value};
+use super::weights::block_weights;
+use crate::ir::{Base, Function, FunctionId, Int, Op, Place, Range, Terminator, Type, Value};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -15,50 +17,88 @@ const CYCLES_PER_STEP: f32 = 3.5;
 /// The variable that a value is left in, or none for the routine's result.
 type Output = (Option<Place>, Type);
 
-pub fn memoise(function: &mut Function, runs: f32, shop: &mut Shop) {
-    let (&[param], 2..) = (function.params(), function.blocks.len()) else { return };
-    let Op::Param(_, input) = function[param] else { return };
-    let is_closed = instructions(function).all(|(_, op)| match op {
-        Op::Load(_, Place { base: Base::Object(object), .. }) => shop.objects[*object].rom().is_some(),
-        Op::Store(_, place, _) => place.operands().next().is_none() && !is_volatile(shop.objects, place),
-        op => matches!(op, Op::Binary(..) | Op::Wrap(..)),
-    });
-    if !is_closed || input.count() > 256 {
-        return;
+/// A table for each output, and the cycles that they save.
+type Memo = (Vec<(Output, Lookup)>, f32);
+
+/// What has been worked out for each routine and ranges of its arguments.
+pub type Memos = FxHashMap<(FunctionId, Vec<Range>), Option<Memo>>;
+
+/// Whether a routine branches, reads nothing but ROM, and writes nothing but plain variables.
+pub fn is_closed(function: &Function, objects: &Objects) -> bool {
+    function.blocks.len() > 1
+        && instructions(function).all(|(_, op)| match op {
+            Op::Load(_, Place { base: Base::Object(object), .. }) => objects[*object].rom().is_some(),
+            Op::Store(_, place, _) => place.operands().next().is_none() && !is_volatile(objects, place),
+            op => matches!(op, Op::Binary(..) | Op::Wrap(..)),
+        })
+}
+
+pub fn memoise(
+    function: &mut Function,
+    runs: f32,
+    closed: &FxHashMap<FunctionId, Function>,
+    memos: &mut Memos,
+    shop: &mut Shop,
+) -> bool {
+    if !instructions(function).any(|(_, op)| matches!(op, Op::Call(callee, _) if closed.contains_key(callee))) {
+        return false;
     }
+    let ranges = Ranges::of(function);
+    let weights = block_weights(function, &ranges.cfg, runs);
+    rewrite(function, &ranges.cfg, |builder, block, call| {
+        let Op::Call(id, arguments) = builder.function[call].clone() else { return None };
+        let callee = closed.get(&id)?;
+        let mut varying =
+            arguments.iter().enumerate().filter(|(_, argument)| builder.function.as_constant(**argument).is_none());
+        let (position, &input) =
+            varying.next().or(arguments.iter().enumerate().next()).filter(|_| varying.next().is_none())?;
+        let inputs: Vec<_> = arguments.iter().map(|&argument| ranges.at(argument, block)).collect();
+        let count = Some(inputs[position].count()).filter(|count| (1..=256).contains(count))?;
+        shop.wallet.affords(weights[block] * CYCLES_PER_STEP * LONGEST_RUN as f32, count as u32).then_some(())?;
+        let (lookups, saved) = memos
+            .entry((id, inputs.clone()))
+            .or_insert_with(|| work_out(callee, shop.objects, &inputs, position))
+            .as_ref()?;
+        let bytes = lookups.iter().map(|(_, lookup)| lookup.new_bytes(shop.tables)).sum();
+        (*saved > 0.0 && shop.wallet.buy(saved * weights[block], bytes, || format!("tables for {}", callee.name)))
+            .then_some(())?;
+        let mut result = builder.constant(0);
+        for ((place, ty), lookup) in lookups {
+            lookup.store(shop.tables, shop.objects, callee);
+            let value = lookup.build(builder, shop.tables, input);
+            match place {
+                Some(place) => _ = builder.emit(Op::Store(*ty, place.clone(), value)),
+                None => result = value,
+            }
+        }
+        Some(result)
+    })
+}
+
+/// Every argument but the one at `position` has a single value.
+fn work_out(function: &Function, objects: &Objects, inputs: &[Range], position: usize) -> Option<Memo> {
+    let (input, mut arguments): (_, Vec<_>) = (inputs[position], inputs.iter().map(|range| range.low).collect());
     let (mut columns, mut steps) = (IndexMap::<Output, Vec<Int>>::new(), 0);
     for argument in input.low..=input.high {
-        let Some((outputs, taken)) = run(function, shop.objects, argument) else { return };
+        arguments[position] = argument;
+        let (outputs, taken) = run(function, objects, arguments.clone())?;
         outputs.into_iter().for_each(|(output, number)| columns.entry(output).or_default().push(number));
         steps += taken;
     }
-    if columns.values().any(|column| column.len() as Int != input.count()) {
-        return;
-    }
-    let lookups: Vec<_> = columns.iter().map(|((_, ty), column)| Lookup::new(input, column, *ty)).collect();
-    let saved = CYCLES_PER_STEP * steps as f32 / input.count() as f32 - lookups.iter().map(Lookup::cycles).sum::<f32>();
-    let bytes = lookups.iter().map(|lookup| lookup.new_bytes(shop.tables)).sum();
-    if saved <= 0.0 || !shop.wallet.buy(saved * runs, bytes, || format!("tables for {}", function.name)) {
-        return;
-    }
-    lookups.iter().for_each(|lookup| lookup.store(shop.tables, shop.objects, function));
-    function.blocks[Function::ENTRY].insts.clear();
-    let (mut builder, mut result) = (Builder::new(function, function.span), None);
-    for ((place, ty), lookup) in columns.into_keys().zip(lookups) {
-        let value = lookup.build(&mut builder, shop.tables, param);
-        match place {
-            Some(place) => _ = builder.emit(Op::Store(ty, place, value)),
-            None => result = Some(value),
-        }
-    }
-    builder.finish(Function::ENTRY, Terminator::Return(result));
+    let lookup = |(output, column): (Output, Vec<Int>)| {
+        (column.len() as Int == input.count()).then(|| (output.clone(), Lookup::new(input, &column, output.1)))
+    };
+    let lookups: Vec<_> = columns.into_iter().map(lookup).collect::<Option<_>>()?;
+    let saved = CYCLES_PER_STEP * steps as f32 / input.count() as f32
+        - lookups.iter().map(|(_, lookup)| lookup.cycles()).sum::<f32>();
+    Some((lookups, saved))
 }
 
-/// What the routine leaves for one argument, and the steps that it takes.
-fn run(function: &Function, objects: &Objects, argument: Int) -> Option<(IndexMap<Output, Int>, u32)> {
+/// What the routine leaves for some arguments, and the steps that it takes.
+fn run(function: &Function, objects: &Objects, arguments: Vec<Int>) -> Option<(IndexMap<Output, Int>, u32)> {
     let mut values = FxHashMap::<Value, Int>::default();
     let (mut outputs, mut steps) = (IndexMap::new(), 0);
-    let (mut block, mut passed) = (Function::ENTRY, vec![argument]);
+    let (mut block, mut passed) = (Function::ENTRY, arguments);
     while steps < LONGEST_RUN {
         let data = &function.blocks[block];
         values.extend(data.params.iter().copied().zip(passed));

@@ -43,6 +43,7 @@ use cranelift_entity::SecondaryMap;
 use inline::Candidates;
 use memory::Objects;
 use ranges::Ranges;
+use rustc_hash::FxHashMap;
 use weights::{block_weights, function_weights};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,12 +96,23 @@ pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
     let mut tables = tables::Tables::default();
     if wallet.buys_tables() {
         let runs = function_weights(program, &whole.graph);
+        let (mut closed, mut memos) = (FxHashMap::default(), memoise::Memos::default());
         whole.each(program, |function, objects, id| {
-            memoise::memoise(function, runs[id], &mut tables::Shop { objects, tables: &mut tables, wallet });
-            simplify::simplify(function, objects, &whole.effects);
+            if memoise::memoise(
+                function,
+                runs[id],
+                &closed,
+                &mut memos,
+                &mut tables::Shop { objects, tables: &mut tables, wallet },
+            ) {
+                simplify::simplify(function, objects, &whole.effects);
+            }
+            if memoise::is_closed(function, objects) {
+                closed.insert(id, function.clone());
+            }
         });
     }
-    inline::inline(program, &whole.graph, &whole.effects, wallet, Candidates::All);
+    inline::inline(program, &CallGraph::of(program), &whole.effects, wallet, Candidates::All);
 
     let whole = Whole::of(program);
     promote::localise_globals(program, &whole.graph, &whole.effects);

@@ -48,6 +48,20 @@ pub fn coalesce(context: &Context, lir: &mut Lir, cfg: &Cfg) {
             Kind::RollLeft(_) | Kind::RollRight(_) | Kind::Add(_) | Kind::Subtract(_) | Kind::Step(_) | Kind::Copy
         )
     });
+    drop_unread_copies(context, lir, cfg);
+}
+
+/// A global may be set again before anything looks at it.
+fn drop_unread_copies(context: &Context, lir: &mut Lir, cfg: &Cfg) {
+    let liveness = Liveness::new(context, lir, cfg, Uses::All);
+    for &block in &cfg.order {
+        let mut is_read = vec![true; lir.blocks[block].code.len()];
+        liveness.walk_back(lir, block, |position, ins, live| {
+            is_read[position] = ins.kind != Kind::Copy || live.contains(ins.results[0])
+        });
+        let mut is_read = is_read.into_iter();
+        lir.blocks[block].code.retain(|_| is_read.next() == Some(true));
+    }
 }
 
 /// Merges the result and the first operand of each wanted operation. Tells whether some merged and some could not.

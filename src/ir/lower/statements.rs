@@ -156,13 +156,13 @@ impl Builder<'_, '_> {
         done: Block,
     ) -> Value {
         let value = self.emit(Op::Load(ty, counter.clone()));
-        let is_last = match step {
-            _ if is_disturbed => Op::Binary(BinOp::Eq, value, last),
-            1.. => Op::Binary(BinOp::Le, last, value),
-            _ => Op::Binary(BinOp::Le, value, last),
+        let goes_on = match step {
+            _ if is_disturbed => Op::Binary(BinOp::Ne, value, last),
+            1.. => Op::Binary(BinOp::Lt, value, last),
+            _ => Op::Binary(BinOp::Lt, last, value),
         };
-        let (is_last, next) = (self.emit(is_last), self.new_block());
-        self.terminate(Terminator::Branch(is_last, done, next));
+        let (goes_on, next) = (self.emit(goes_on), self.new_block());
+        self.terminate(Terminator::Branch(goes_on, next, done));
         self.block = next;
         let moved = self.with(if step < 0 { BinOp::Sub } else { BinOp::Add }, value, step.abs());
         let moved = self.emit(Op::Wrap(ty, moved));
