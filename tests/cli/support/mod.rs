@@ -5,7 +5,7 @@ pub mod front_end;
 mod nestopia;
 mod script;
 
-pub use console::{Console, Load};
+pub use console::Console;
 pub use nestopia::nestopia_picture;
 pub use script::Script;
 
