@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 /// Deeper than any hardware stack.
 const MAX_DEPTH: usize = 256;
 const ADDRESS_SPACE: usize = 0x10000;
+/// Above any number that a program may compare or store.
+const REGION_SHIFT: u32 = 80;
 /// Where the regions whose address is observed are laid, above the console's RAM and work RAM.
 const FIRST_OBSERVED: usize = 0x8000;
 
@@ -70,7 +72,11 @@ struct Frame<'a> {
 }
 
 fn pointer(region: usize, offset: Int) -> Int {
-    (region as Int) << 16 | offset & 0xFFFF
+    (region as Int) << REGION_SHIFT | offset & 0xFFFF
+}
+
+fn region_of(pointer: Int) -> usize {
+    (pointer >> REGION_SHIFT) as usize
 }
 
 fn fitting(value: Int, ty: Type) -> Result<Int, Stop> {
@@ -164,6 +170,9 @@ impl<'a> Interpreter<'a> {
         match op {
             Op::Const(number) => Ok(*number),
             Op::Param(..) => Err(Stop::Misfit),
+            Op::Binary(op @ (BinOp::Eq | BinOp::Ne), left, right) => {
+                Ok(op.eval(self.as_observed(self.get(frame, *left)), self.as_observed(self.get(frame, *right))))
+            }
             Op::Binary(op, left, right) => Ok(op.eval(self.get(frame, *left), self.get(frame, *right))),
             Op::Wrap(Type::Pointer, value) => Ok(self.get(frame, *value)),
             Op::Wrap(ty, value) => Ok(ty.wrap(self.get(frame, *value))),
@@ -185,7 +194,7 @@ impl<'a> Interpreter<'a> {
 
     /// A pointer into a region becomes a real address. `locate` leads such an address back to its region.
     fn expose(&mut self, value: Int) -> Result<Int, Stop> {
-        let region = (value >> 16) as usize;
+        let region = region_of(value);
         if !(1..self.regions.len()).contains(&region) {
             return Ok(value);
         }
@@ -198,7 +207,13 @@ impl<'a> Interpreter<'a> {
             self.regions[region].address = Some(address);
             self.observed.push(region);
         }
-        Ok((self.regions[region].address.unwrap_or(0) as Int + value) & 0xFFFF)
+        Ok(self.as_observed(value))
+    }
+
+    /// A pointer as its real address, if its region has one.
+    fn as_observed(&self, value: Int) -> Int {
+        let region = self.regions.get(region_of(value)).filter(|_| region_of(value) != 0);
+        region.and_then(|region| region.address).map_or(value, |address| (address as Int + value) & 0xFFFF)
     }
 
     /// The region of an object, and the object's offset in it.
@@ -224,10 +239,10 @@ impl<'a> Interpreter<'a> {
                 let value = self.get(frame, value);
                 let lies_before = |&region: &usize| self.regions[region].address.is_some_and(|at| at as Int <= value);
                 match self.observed[..self.observed.partition_point(lies_before)].last() {
-                    Some(&region) if value >> 16 == 0 => {
+                    Some(&region) if region_of(value) == 0 => {
                         (region, value - self.regions[region].address.unwrap_or(0) as Int)
                     }
-                    _ => ((value >> 16) as usize, value & 0xFFFF),
+                    _ => (region_of(value), value & 0xFFFF),
                 }
             }
         };
@@ -248,20 +263,49 @@ impl<'a> Interpreter<'a> {
     }
 
     fn load(&mut self, region: usize, at: Int, ty: Type) -> Result<Int, Stop> {
-        let ((first, stride), source) = (self.extent(region, at, ty)?, &self.regions[region]);
-        let bytes = if region == 0 { &self.absolute } else { &source.bytes };
-        let value =
-            (0..ty.bytes() as usize).rev().fold(0, |value, byte| value << 8 | Int::from(bytes[first + byte * stride]));
-        let rom = (region != 0).then(|| self.program.objects[source.object].rom()).flatten();
-        let relocation = rom.and_then(|data| data.pointers.iter().find(|pointer| pointer.at as usize == first));
-        match relocation.filter(|_| ty == Type::Pointer) {
-            Some(relocation) => {
-                let (target, start) = self.home(relocation.target, 0);
-                Ok(pointer(target, start + Int::from(relocation.offset)))
-            }
-            None if ty == Type::Pointer => Ok(pointer(source.pointers.get(&first).copied().unwrap_or(0), value)),
-            None => Ok(ty.wrap(value)),
+        let (first, stride) = self.extent(region, at, ty)?;
+        if ty == Type::Pointer {
+            return Ok(self.stored_pointer(region, first, stride));
         }
+        let mut value = 0;
+        for at in (0..ty.bytes() as usize).rev().map(|byte| first + byte * stride) {
+            // A byte of a pointer is a byte of its real address.
+            let starts = [(Some(at), 0), (at.checked_sub(stride), 8)].into_iter();
+            let holder = starts
+                .filter_map(|(start, shift)| Some((start?, shift)))
+                .find(|found| self.holds_pointer(region, found.0));
+            let byte = match holder {
+                Some((start, shift)) => {
+                    let pointer = self.stored_pointer(region, start, stride);
+                    self.expose(pointer)? >> shift & 0xFF
+                }
+                None => self.bytes(region)[at].into(),
+            };
+            value = value << 8 | byte;
+        }
+        Ok(ty.wrap(value))
+    }
+
+    fn bytes(&self, region: usize) -> &[u8] {
+        if region == 0 { &self.absolute } else { &self.regions[region].bytes }
+    }
+
+    fn relocation(&self, region: usize, at: usize) -> Option<&'a Relocation> {
+        let data = (region != 0).then(|| self.program.objects[self.regions[region].object].rom())??;
+        data.pointers.iter().find(|pointer| pointer.at as usize == at)
+    }
+
+    fn holds_pointer(&self, region: usize, at: usize) -> bool {
+        self.regions[region].pointers.contains_key(&at) || self.relocation(region, at).is_some()
+    }
+
+    fn stored_pointer(&mut self, region: usize, at: usize, stride: usize) -> Int {
+        if let Some(relocation) = self.relocation(region, at) {
+            let (target, start) = self.home(relocation.target, 0);
+            return pointer(target, start + Int::from(relocation.offset));
+        }
+        let offset = u16::from_le_bytes([at, at + stride].map(|at| self.bytes(region).get(at).copied().unwrap_or(0)));
+        pointer(self.regions[region].pointers.get(&at).copied().unwrap_or(0), offset.into())
     }
 
     fn store(&mut self, region: usize, at: Int, ty: Type, value: Int) -> Result<(), Stop> {
@@ -271,7 +315,7 @@ impl<'a> Interpreter<'a> {
             return Err(Stop::ReadOnly);
         }
         if ty == Type::Pointer {
-            target.pointers.insert(first, (value >> 16) as usize);
+            target.pointers.insert(first, region_of(value));
         } else if !target.pointers.is_empty() {
             target.pointers.remove(&first);
         }

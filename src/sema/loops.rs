@@ -39,9 +39,12 @@ impl Checker<'_> {
         let bounds = bounds.map(|syntax| {
             let bound = self.expression(syntax, Some(ty));
             let bound = if ty == TypeId::BYTE { self.wrap_as_nes_pascal(bound) } else { bound };
-            let (lone, bound) = (bound.lone, self.comparable(bound, ty));
-            let fits = within(bound.range, self.types().bounds(ty));
-            if lone && !fits && !bound.is_error() { self.does_not_fit(&bound, ty) } else { bound }
+            let bound = self.comparable(bound, ty);
+            if bound.lone && !within(bound.range, self.types().bounds(ty)) {
+                let message = format!("this bound is clamped, as it lies outside {}", self.type_name(ty));
+                self.warn(3106, bound.span, message, "give the loop a variable of a wider type");
+            }
+            bound
         });
         let body = self.loop_body(slice::from_ref(body), variable.as_ref());
         let Some(variable) = variable else { return StatementKind::While(Expr::error(name.span), body) };

@@ -6,6 +6,7 @@ use super::{Checker, Context};
 use crate::diag::{Diagnostic, FileId, SourceFile};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::{self, MAX_NESTING};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ struct Unit {
     scope: ScopeId,
     module: Module,
     uses: Vec<usize>,
+    /// How many of `uses` stand in the interface.
+    interface_uses: usize,
     is_scheduled: bool,
 }
 
@@ -122,9 +125,17 @@ impl Checker<'_> {
         if is_unit {
             self.units.by_name.entry(syntax.name.key.clone()).or_insert(index);
         }
-        self.units.all.push(Unit { syntax: syntax.clone(), scope, module, uses: Vec::new(), is_scheduled: false });
+        self.units.all.push(Unit {
+            syntax: syntax.clone(),
+            scope,
+            module,
+            uses: Vec::new(),
+            interface_uses: 0,
+            is_scheduled: false,
+        });
         self.units.open.push(index);
         self.use_units(index, &syntax.interface.uses);
+        self.units.all[index].interface_uses = self.units.all[index].uses.len();
         self.units.open.pop();
         self.enter_unit(index);
         self.declarations(&syntax.interface.declarations);
@@ -222,13 +233,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Each unit comes after those that it uses, as far as cycles allow.
+    /// Each unit comes after those that it uses. In a cycle, the interfaces decide.
     fn initialization_order(&mut self, last: usize) -> Vec<Module> {
-        let (mut order, mut path) = (Vec::new(), vec![(last, 0)]);
+        let (mut order, mut path) = (IndexSet::new(), vec![(last, 0)]);
         self.units.all[last].is_scheduled = true;
         while let Some((unit, next)) = path.pop() {
             let Some(&used) = self.units.all[unit].uses.get(next) else {
-                order.push(self.units.all[unit].module.clone());
+                self.schedule(unit, &mut order);
                 continue;
             };
             path.push((unit, next + 1));
@@ -236,6 +247,15 @@ impl Checker<'_> {
                 path.push((used, 0));
             }
         }
-        order
+        let is_new = |module: &&Module| self.tree.modules.iter().all(|earlier| earlier.body != module.body);
+        order.into_iter().map(|unit| &self.units.all[unit].module).filter(is_new).cloned().collect()
+    }
+
+    fn schedule(&self, unit: usize, order: &mut IndexSet<usize>) {
+        let Unit { uses, interface_uses, .. } = &self.units.all[unit];
+        if !order.contains(&unit) {
+            uses[..*interface_uses].iter().for_each(|&used| self.schedule(used, order));
+            order.insert(unit);
+        }
     }
 }

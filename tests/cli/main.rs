@@ -8,6 +8,7 @@ mod ca65_generated;
 mod cases;
 mod files;
 mod frames;
+mod front_end;
 mod lowering;
 mod metasprites;
 mod mixing;

@@ -5,6 +5,8 @@ use nespc::assets::Assets;
 use nespc::diag::{Diagnostic, FileId, SourceFile, Sources};
 use nespc::ir::{self, Int, Interpreter, Program, Stop};
 use nespc::sema::{Analysis, Loader, Options};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 struct Files<'a>(&'a [(&'a str, &'a str)]);
 
@@ -64,4 +66,21 @@ pub fn run(interpreter: &mut Interpreter) -> (Stop, Vec<(String, Vec<Int>)>) {
         if matches!(symbol, "nes_main_loop" | "nes_check_failed") { Err(Stop::Halted) } else { Ok(0) }
     });
     (stop, calls)
+}
+
+/// The file that the programs in `tests/front/run` include.
+pub const EXPECT: (&str, &str) = ("expect.inc", include_str!("../../front/run/expect.inc"));
+
+/// The name and the text of each Pascal source in a folder, or in one below it.
+pub fn sources_in(folder: impl AsRef<Path>) -> Vec<(String, String)> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let read = |path: PathBuf| match path.extension().and_then(|extension| extension.to_str()) {
+        Some("pas" | "nsp") => {
+            vec![(path.display().to_string(), String::from_utf8_lossy(&fs::read(&path).unwrap()).into())]
+        }
+        _ if path.is_dir() => sources_in(path),
+        _ => Vec::new(),
+    };
+    paths.into_iter().flat_map(read).collect()
 }
