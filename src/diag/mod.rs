@@ -1,7 +1,9 @@
 //! Source files, spans, and the diagnostics that point into them.
 
+mod catalogue;
 mod source;
 
+pub use catalogue::catalogue;
 pub use source::{FileId, SourceFile, Sources, Span};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};

@@ -30,7 +30,7 @@ pub mod types;
 mod units;
 
 use crate::assets::Assets;
-use crate::diag::{Diagnostic, FileId, Sources, Span};
+use crate::diag::{Diagnostic, FileId, Sources, Span, catalogue};
 pub use crate::syntax::Loader;
 use crate::syntax::{ast, with_deep_stack};
 use crate::target::nes::Usage;
@@ -155,6 +155,7 @@ impl Analysis {
     /// Errors in the order of the text, or else warnings: those of a broken program would mislead.
     fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         let mut all = std::mem::take(&mut self.diagnostics);
+        debug_assert!(all.iter().take(MAX_DIAGNOSTICS).all(|found| catalogue().any(|code| code == found.code)));
         let mut seen = FxHashSet::default();
         all.retain(|found| (found.is_error() || self.errors == 0) && seen.insert((found.span, found.message.clone())));
         all.sort_by_key(|found| (found.span.is_none(), found.span.map(|span| (span.file, span.start))));
