@@ -38,6 +38,9 @@ hide:   sta nes_oam+NES_OAM_Y,x
         inx
         bne hide
     .endif
+    .ifdef ::NES_TILE_PAGES
+        jsr nes_load_tiles
+    .endif
     .ifdef ::NES_WITH_IRQ_HOOK
         ; The APU's frame counter starts with its interrupt on.
         lda #$40
@@ -53,4 +56,8 @@ hide:   sta nes_oam+NES_OAM_Y,x
 .endproc
 
 .segment "VECTORS"
+.ifdef NES_HOME_BANK
+        .addr nes_nmi, nes_boot, nes_irq
+.else
         .addr nes_nmi, nes_reset, nes_irq
+.endif

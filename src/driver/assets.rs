@@ -17,7 +17,7 @@ const COLLISION_MAP: u16 = 6019;
 pub fn load(paths: &AssetPaths, folder: &Path, inputs: &mut Inputs) -> Result<Assets, Vec<Diagnostic>> {
     let mut reader = Reader { folder, inputs, faults: Vec::new() };
     let assets = Assets {
-        chr: paths.chr.as_ref().and_then(|path| reader.raw(CHR, path, CHR_BYTES, "the tiles of `--chr`")),
+        chr: paths.chr.as_ref().and_then(|path| reader.tiles(path)),
         nametable: reader.nametable(paths),
         collision_map: paths
             .collision_map
@@ -63,6 +63,14 @@ impl Reader<'_> {
             found if found == size => Ok(bytes),
             found => Err(Diagnostic::error(code + 2, format!("{file} has {found} bytes"))
                 .hint(format!("{what} take exactly {size} bytes, with no header"))),
+        })
+    }
+
+    fn tiles(&mut self, path: &Path) -> Option<Vec<u8>> {
+        self.read(CHR, path, |file, bytes| match bytes.len() {
+            found if found > 0 && found % CHR_BYTES == 0 => Ok(bytes),
+            found => Err(Diagnostic::error(CHR + 2, format!("{file} has {found} bytes"))
+                .hint(format!("the tiles of `--chr` take exactly {CHR_BYTES} bytes a bank, with no header"))),
         })
     }
 

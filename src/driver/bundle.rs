@@ -3,9 +3,8 @@
 use super::headers::ascii;
 use super::outputs::{MARK, Output};
 use crate::assets::Assets;
-use crate::target::nes::Usage;
-use crate::target::nes::cartridge::{self, Cartridge};
 use crate::target::nes::library::{INCLUDE, INCLUDE_NAME, Runtime};
+use crate::target::nes::rom::{Repeat, Rom};
 use std::path::Path;
 
 /// Holds the runtime's modules and the program's data, out of the way of the user's own files.
@@ -21,9 +20,8 @@ pub struct Bundle {
 pub struct Surroundings<'a> {
     /// Starts the names of the data files.
     pub stem: &'a str,
-    pub cartridge: &'a Cartridge,
+    pub rom: &'a Rom,
     pub assets: &'a Assets,
-    pub usage: &'a Usage,
 }
 
 /// The comment that lets a later build replace a file.
@@ -54,7 +52,11 @@ impl Bundle {
 
     pub fn program(pascal: &str, runtime: &Runtime, around: &Surroundings) -> Self {
         let mut bundle = Self { text: marked(";", "\n"), files: vec![include_file(FOLDER)] };
-        bundle.text += &format!("{}\n{pascal}\n; The runtime\n{}", around.cartridge.header(), switches(runtime));
+        bundle.text += &around.rom.header();
+        if let Some(text) = around.rom.board_module() {
+            bundle.add(".include", "board.s", marked(";", text));
+        }
+        bundle.text += &format!("\n{pascal}\n; The runtime\n{}", switches(runtime));
         for module in &runtime.modules {
             bundle.add(".include", &module.file_name(), marked(";", module.text));
         }
@@ -63,11 +65,19 @@ impl Bundle {
             bundle.text += "\n.segment \"RODATA\"\nnes_background:\n";
             bundle.add(".incbin", &format!("{stem}-nametable.bin"), nametable);
         }
-        if let Some(tiles) = cartridge::tiles(around.assets, around.usage) {
-            bundle.text += "\n.segment \"CHARS\"\n";
-            bundle.add(".incbin", &format!("{stem}-tiles.bin"), tiles);
+        if !around.rom.tiles.is_empty() {
+            bundle.text += around.rom.tiles_heading();
+            bundle.add(".incbin", &format!("{stem}-tiles.bin"), around.rom.tiles.clone());
         }
         bundle
+    }
+
+    /// ld65 writes a segment only once, so what every bank must hold is cut from a ROM that was linked without it.
+    pub fn repeat(&mut self, repeat: &Repeat, rom: &[u8], stem: &str) {
+        let path = format!("{FOLDER}/{}-repeated.bin", ascii(stem));
+        self.text += "\n; Copies of the end of the last bank\n";
+        self.text.extend(repeat.segments.iter().map(|name| format!(".segment \"{name}\"\n.incbin \"{path}\"\n")));
+        self.files.push(Output::new(path, &rom[repeat.source.clone()]));
     }
 
     fn add(&mut self, directive: &str, name: &str, contents: impl Into<Vec<u8>>) {

@@ -5,6 +5,7 @@ use super::options::AssetPaths;
 use crate::assets::colors::Rgb;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};
+use crate::target::nes::board::{Board, MIRRORINGS};
 use std::path::{Path, PathBuf};
 
 pub const FILE_NAME: &str = "nespc.toml";
@@ -25,6 +26,7 @@ pub struct Manifest {
     pub defines: Vec<String>,
     pub mapper: Option<String>,
     pub mirroring: Option<String>,
+    pub chr_ram: bool,
     pub config: Option<PathBuf>,
     pub raw: AssetPaths,
     pub colors: Option<File>,
@@ -177,9 +179,10 @@ impl Manifest {
     }
 
     fn read_cartridge(&mut self, table: Item) -> Result<()> {
-        table.only(&["mapper", "mirroring", "config"])?;
-        self.mapper = table.optional("mapper", |item| item.choice(&["nrom"]))?;
-        self.mirroring = table.optional("mirroring", |item| item.choice(&["horizontal", "vertical"]))?;
+        table.only(&["mapper", "mirroring", "chr-ram", "config"])?;
+        self.mapper = table.optional("mapper", |item| item.choice(&Board::names()))?;
+        self.mirroring = table.optional("mirroring", |item| item.choice(&MIRRORINGS.map(|(name, _)| name)))?;
+        self.chr_ram = table.optional("chr-ram", Item::boolean)?.unwrap_or(false);
         self.config = table.optional("config", |item| self.path_of(item))?;
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod art;
 mod assets;
 mod bundle;
+mod cartridge;
 mod debug;
 pub mod disk;
 mod headers;
@@ -32,8 +33,9 @@ use crate::codegen::{self, Budget, Level, Module, Settings};
 use crate::diag::{Diagnostic, FileId, Sources};
 use crate::ir::{self, Program};
 use crate::sema::{self, Analysis};
-use crate::target::nes::cartridge::{Cartridge, STACK_BYTES};
+use crate::target::nes::cartridge::{Cartridge, RAM_BYTES, ROM_BYTES, STACK_BYTES};
 use crate::target::nes::library::{Runtime, Tuning};
+use crate::target::nes::rom::Rom;
 use crate::target::nes::{Usage, units};
 use bundle::{Bundle, Surroundings};
 use debug::Layout;
@@ -95,9 +97,10 @@ struct Lowered {
 
 /// What a program is built with, besides its Pascal.
 struct Setting<'a> {
-    cartridge: Cartridge,
+    rom: Rom,
     assets: &'a Assets,
-    config: Config,
+    /// The user's own.
+    config: Option<Config>,
     linked: Vec<Linked>,
 }
 
@@ -120,13 +123,13 @@ impl Build<'_> {
     fn run(&mut self) -> Result<String> {
         let options = self.options;
         let folder = options.source.parent().unwrap_or(Path::new(""));
-        let cartridge = Cartridge::nrom(options.mirroring.parse()?);
+        let cartridge = options.cartridge()?;
         let main = self.inputs.pascal(&options.source, &mut self.sources)?;
         let mut assets = assets::load(&options.assets, folder, &mut self.inputs)?;
         if let Some(manifest) = &options.manifest {
             self.warnings = passed(art::load(manifest, &mut assets, &mut self.inputs, &mut self.sources))?;
         }
-        let mut lowered = self.lower(main, &assets, options.level == Level::Speed)?;
+        let mut lowered = self.lower(main, &cartridge, &assets, options.level == Level::Speed)?;
         if options.emit == Emit::Headers {
             return self.write(self.headers_beside_output(&lowered).collect(), String::new());
         }
@@ -134,17 +137,18 @@ impl Build<'_> {
         let search = options.search.iter().cloned().chain([Path::new(".").join(folder)]);
         let mut toolchain = Toolchain::new(options.toolchain, search.collect())?;
         if let Some(name) = &lowered.unit {
-            return self.build_unit(name, &lowered, &cartridge, &mut toolchain);
+            return self.build_unit(name, &lowered, &mut toolchain);
         }
         let linked = self.load_linked(&lowered, &mut toolchain)?;
-        let setting = Setting { cartridge, assets: &assets, config: self.config(&cartridge)?, linked };
+        let rom = cartridge::rom(cartridge, &assets, &lowered)?;
+        let setting = Setting { rom, assets: &assets, config: self.config()?, linked };
         let mut plan = self.plan(&lowered, &setting, options.level == Level::Speed, &mut toolchain)?;
         if options.emit == Emit::Ir {
             return self.print_ir(&lowered, &plan.settings);
         }
         let mut module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
         if options.level == Level::Speed && module.as_ref().is_err_and(|error| error.code.0 == DOES_NOT_FIT) {
-            lowered = self.lower(main, &assets, false)?;
+            lowered = self.lower(main, &cartridge, &assets, false)?;
             plan = self.plan(&lowered, &setting, false, &mut toolchain)?;
             module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
         }
@@ -155,9 +159,10 @@ impl Build<'_> {
     }
 
     /// `fast` picks the larger and faster runtime.
-    fn lower(&mut self, main: FileId, assets: &Assets, fast: bool) -> Result<Lowered> {
+    fn lower(&mut self, main: FileId, cartridge: &Cartridge, assets: &Assets, fast: bool) -> Result<Lowered> {
         let Options { defines, checks, source, .. } = self.options;
-        let mut analysis = Analysis::new(sema::Options { defines: defines.clone(), checks: *checks });
+        let defines = [defines.clone(), cartridge.defines()].concat();
+        let mut analysis = Analysis::new(sema::Options { defines, checks: *checks });
         let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
         // The slower runtime is a second try when -O2 does not fit, and the program has had its warnings.
         if fast || self.options.level != Level::Speed {
@@ -195,16 +200,10 @@ impl Build<'_> {
         }
     }
 
-    fn build_unit(
-        &mut self,
-        name: &str,
-        lowered: &Lowered,
-        cartridge: &Cartridge,
-        toolchain: &mut Toolchain,
-    ) -> Result<String> {
+    fn build_unit(&mut self, name: &str, lowered: &Lowered, toolchain: &mut Toolchain) -> Result<String> {
         let zero_page = self.options.zero_page.unwrap_or(UNIT_ZERO_PAGE);
         let stack = STACK_BYTES - Runtime::general().stack_bytes();
-        let free = Budget { rom: cartridge.rom_bytes, ram: cartridge.ram_bytes, zero_page, stack };
+        let free = Budget { rom: ROM_BYTES, ram: RAM_BYTES, zero_page, stack };
         let settings = self.settings(lowered, free, false);
         match self.options.emit {
             Emit::Ir => return self.print_ir(lowered, &settings),
@@ -222,11 +221,9 @@ impl Build<'_> {
         self.write(files, String::new())
     }
 
-    fn config(&mut self, cartridge: &Cartridge) -> Result<Config> {
-        Ok(match &self.options.config {
-            Some(path) => Config { name: path.display().to_string(), text: self.inputs.required(path)? },
-            None => Config { name: "nrom.cfg".into(), text: cartridge.config.into() },
-        })
+    fn config(&mut self) -> Result<Option<Config>> {
+        let Some(path) = &self.options.config else { return Ok(None) };
+        Ok(Some(Config { name: path.display().to_string(), text: self.inputs.required(path)? }))
     }
 
     fn load_linked(&mut self, lowered: &Lowered, toolchain: &mut Toolchain) -> Result<Vec<Linked>> {
@@ -251,8 +248,8 @@ impl Build<'_> {
             two_tables: setting.assets.art.as_ref().is_some_and(|art| art.two_tables),
         };
         loop {
-            let (runtime, bundle) = self.surround(&symbols.stand_in(), symbols.names(), tuning, lowered, setting);
-            let trial = toolchain.link(&bundle, &setting.linked, &setting.config, &mut self.inputs)?;
+            let (runtime, bundle) = self.surround(&symbols.stand_in(), symbols.names(), tuning, &setting.rom, setting);
+            let trial = toolchain.link(&bundle, &setting.linked, &setting.config(&setting.rom), &mut self.inputs)?;
             let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
                 let space = Space::new(&trial, &runtime);
@@ -267,15 +264,13 @@ impl Build<'_> {
         pascal: &str,
         names: impl Iterator<Item = String>,
         tuning: Tuning,
-        lowered: &Lowered,
+        rom: &Rom,
         setting: &Setting,
     ) -> (Runtime, Bundle) {
         let runtime = Runtime::new(&names.chain(symbols::of_linked(&setting.linked)).collect(), tuning);
         let output = self.options.output_path();
         let stem = &output.file_stem().unwrap_or_default().to_string_lossy();
-        let around =
-            Surroundings { stem, cartridge: &setting.cartridge, assets: setting.assets, usage: &lowered.usage };
-        let bundle = Bundle::program(pascal, &runtime, &around);
+        let bundle = Bundle::program(pascal, &runtime, &Surroundings { stem, rom, assets: setting.assets });
         (runtime, bundle)
     }
 
@@ -287,9 +282,14 @@ impl Build<'_> {
         setting: &Setting,
         toolchain: &mut Toolchain,
     ) -> Result<String> {
-        let (_, bundle) =
-            self.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, lowered, setting);
-        let (path, Setting { linked, config, .. }) = (self.options.output_path(), setting);
+        let rom = &setting.rom;
+        let (_, mut bundle) =
+            self.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, rom, setting);
+        let (path, linked, config) = (self.options.output_path(), &setting.linked, &setting.config(rom));
+        if let Some(repeat) = rom.repeat().filter(|_| setting.config.is_none()) {
+            let first = toolchain.link(&bundle, linked, config, &mut self.inputs)?;
+            bundle.repeat(&repeat, &first.files[0].bytes, &path.file_stem().unwrap_or_default().to_string_lossy());
+        }
         let mut files = match self.options.emit {
             Emit::Asm => bundle.outputs(&path),
             Emit::Obj => vec![Output::new(&path, toolchain.object_file(&bundle, &mut self.inputs)?)],
@@ -313,7 +313,7 @@ impl Build<'_> {
             }
         };
         if self.options.config.is_none() {
-            files.push(Output::new(path.with_extension("cfg"), bundle::marked("#", setting.cartridge.config)));
+            files.push(Output::new(path.with_extension("cfg"), bundle::marked("#", &rom.config())));
         }
         if !linked.is_empty() || plan.symbols.defined.keys().any(|symbol| !symbol.starts_with("nes")) {
             files.extend(self.headers_beside_output(lowered));

@@ -2,6 +2,7 @@
 
 use super::manifest::Manifest;
 use crate::codegen::Level;
+use crate::target::nes::board::Board;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
@@ -38,11 +39,14 @@ pub struct Options {
     #[arg(long, default_value = "nes", value_parser = ["nes"], ignore_case = true)]
     pub target: String,
     /// The cartridge
-    #[arg(long, default_value = "nrom", value_parser = ["nrom"], ignore_case = true)]
+    #[arg(long, default_value = "nrom", value_parser = Board::names(), ignore_case = true)]
     pub mapper: String,
-    /// Nametable mirroring: horizontal or vertical
-    #[arg(long, default_value = "horizontal")]
+    /// Nametable mirroring: horizontal, vertical or single. auto is horizontal if the board has that
+    #[arg(long, default_value = "auto")]
     pub mirroring: String,
+    /// Keep the tiles in RAM, on a board that offers the choice
+    #[arg(long)]
+    pub chr_ram: bool,
     /// The assembler and linker; the ROM is the same with each
     #[arg(long, value_enum, default_value_t = ToolchainChoice::Auto)]
     pub toolchain: ToolchainChoice,
@@ -70,7 +74,7 @@ pub struct Options {
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct AssetPaths {
-    /// 8192 bytes of tiles
+    /// 8192 bytes of tiles, or several such banks
     #[arg(long, value_name = "FILE")]
     pub chr: Option<PathBuf>,
     /// Animation JSON from PNG2CHR Studio; may be repeated

@@ -69,6 +69,7 @@ impl Request {
                 word.clone_from(own);
             }
         }
+        options.chr_ram |= manifest.chr_ram;
         options.source.clone_from(&manifest.source);
         options.linked.splice(..0, manifest.linked.iter().cloned());
         options.search.extend(manifest.search.iter().cloned().chain(manifest.source.parent().map(PathBuf::from)));

@@ -33,6 +33,7 @@ pub enum Contents {
     Library(Vec<u8>),
 }
 
+#[derive(Clone)]
 pub struct Config {
     pub name: String,
     pub text: Vec<u8>,

@@ -5,6 +5,7 @@ mod ca65;
 mod ca65_errors;
 mod ca65_fuzz;
 mod ca65_generated;
+mod cartridges;
 mod cases;
 mod files;
 mod frames;

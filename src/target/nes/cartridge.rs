@@ -1,60 +1,66 @@
-//! Cartridges: their memory, their ld65 config, and the assembly that surrounds a program on one.
+//! A cartridge: a board, and the parts that the options fit it with.
 
 use super::Usage;
+use super::board::{Board, MIRRORINGS, Mirroring};
 use crate::assets::{Assets, CHR_BYTES};
 use crate::diag::Diagnostic;
-use std::str::FromStr;
 
 pub const NROM_CONFIG: &str = include_str!("../../../cfg/nrom.cfg");
 pub const OAM_SLOTS: u32 = 64;
 pub const STACK_BYTES: u32 = 256;
+/// What the processor sees at once.
+pub const ROM_BYTES: u32 = 0x8000;
+/// Outside the zero page, the stack and the sprite page.
+pub const RAM_BYTES: u32 = 0x500;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cartridge {
-    pub config: &'static str,
-    pub rom_bytes: u32,
-    /// Outside the zero page, the stack and the sprite page.
-    pub ram_bytes: u32,
+    pub board: &'static Board,
     pub mirroring: Mirroring,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Mirroring {
-    Horizontal,
-    Vertical,
-}
-
-impl FromStr for Mirroring {
-    type Err = Diagnostic;
-
-    fn from_str(name: &str) -> Result<Self, Diagnostic> {
-        match name.to_ascii_lowercase().as_str() {
-            "horizontal" => Ok(Self::Horizontal),
-            "vertical" => Ok(Self::Vertical),
-            _ => {
-                Err(Diagnostic::error(6010, format!("{name:?} is no mirroring")).hint("use `horizontal` or `vertical`"))
-            }
-        }
-    }
+    pub has_tile_ram: bool,
 }
 
 impl Cartridge {
-    pub fn nrom(mirroring: Mirroring) -> Self {
-        Self { config: NROM_CONFIG, rom_bytes: 0x8000, ram_bytes: 0x500, mirroring }
+    /// The mirroring `auto` is the board's first.
+    pub fn new(board: &'static Board, mirroring: &str, wants_tile_ram: bool) -> Result<Self, Diagnostic> {
+        let mirroring = match MIRRORINGS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(mirroring)) {
+            Some((name, wanted)) => {
+                board.require(&format!("{name} mirroring"), |board| board.mirrorings.contains(&wanted))?;
+                wanted
+            }
+            None if mirroring.eq_ignore_ascii_case("auto") => board.mirrorings[0],
+            None => Err(Diagnostic::error(6010, format!("{mirroring:?} is no mirroring"))
+                .hint("use `horizontal`, `vertical` or `single`"))?,
+        };
+        if wants_tile_ram {
+            board.require("RAM for tiles", |board| board.tile_banks == 0 || board.has_controller)?;
+        }
+        Ok(Self { board, mirroring, has_tile_ram: wants_tile_ram || board.tile_banks == 0 })
     }
 
-    /// The iNES header, as assembly.
-    pub fn header(&self) -> String {
-        format!(
-            ".segment \"HEADER\"
-        .byte \"NES\", $1A
-        .byte {}, 1      ; program in 16 KiB units, tiles in 8 KiB units
-        .byte {}         ; 0 for horizontal mirroring, 1 for vertical
-        .res 9, 0
-",
-            self.rom_bytes / 0x4000,
-            self.mirroring as u8
-        )
+    /// The names that `{$ifdef}` sees, and that assembly sees after `NES_`.
+    pub fn defines(&self) -> Vec<String> {
+        let mirroring = format!("{:?}_MIRRORING", self.mirroring);
+        let tile_ram = self.has_tile_ram.then_some("CHR_RAM");
+        [self.board.name, &mirroring].into_iter().chain(tile_ram).map(str::to_uppercase).collect()
+    }
+
+    /// Refuses a `nes.*` call, by its name after the dot, that the board cannot serve.
+    pub fn check_call(&self, name: &str) -> Result<(), Diagnostic> {
+        match name {
+            "set_mirroring" => self.board.require("switch for its mirroring", |board| board.has_controller),
+            "set_tile_bank" => self.check_tile_banks(2, "banks of tiles"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_tile_banks(&self, count: u32, feature: &str) -> Result<(), Diagnostic> {
+        self.board.require(feature, |board| board.tile_banks.max(1) >= count)?;
+        if self.has_tile_ram && count > 1 {
+            let message = format!("a cartridge with RAM for tiles has no {feature}");
+            return Err(Diagnostic::error(5010, message).hint("leave out `--chr-ram`"));
+        }
+        Ok(())
     }
 }
 

@@ -1,10 +1,12 @@
 //! The NES.
 
 pub mod art;
+pub mod board;
 pub mod calls;
 pub mod cartridge;
 pub mod library;
 mod metasprites;
+pub mod rom;
 pub mod units;
 mod usage;
 
