@@ -21,7 +21,11 @@ impl Checker<'_> {
     /// A name that Pascal does not know is the assembler's.
     fn operand(&mut self, name: &Name, fields: &[Name], out: &mut Vec<AsmPiece>) {
         let text = |number: Int| AsmPiece::Text(if number < 0 { format!("({number})") } else { number.to_string() });
-        match (self.lookup(name), fields) {
+        let meaning = self.lookup(name).map(|meaning| match meaning {
+            Meaning::Routine(id) if let Some(result) = self.result_of(id) => Meaning::Variable(result),
+            other => other,
+        });
+        match (meaning, fields) {
             (Some(Meaning::Constant(constant)), []) if let Some(value) = constant.value() => out.push(text(value)),
             (Some(Meaning::Type(ty)), [_, ..]) => out.push(text(self.field_offset(ty, fields).into())),
             (Some(Meaning::Variable(id)), _) => {
@@ -41,10 +45,6 @@ impl Checker<'_> {
                     0 => out.push(AsmPiece::Variable(id)),
                     _ => out.extend([AsmPiece::Variable(id), AsmPiece::Text(format!("+{offset}"))]),
                 }
-            }
-            (Some(Meaning::Routine(id)), []) if let Some(result) = self.result_of(id) => {
-                self.tree.variables[result].volatile = true;
-                out.push(AsmPiece::Variable(result));
             }
             (Some(Meaning::Routine(id)), []) if self.tree.routines[id].parent.is_none() => {
                 self.tree.routines[id].named_by_assembly = true;

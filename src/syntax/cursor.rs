@@ -164,7 +164,7 @@ impl<'a> Cursor<'a> {
     /// Skips to the first token that `stops`, outside any block that opens on the way.
     pub fn skip_to(mut self, stops: impl Fn(Self) -> bool) -> Self {
         let mut depth = 0u32;
-        while !self.is_end() && !(depth == 0 && stops(self)) {
+        while !(self.is_end() || depth == 0 && stops(self)) {
             match self.text() {
                 "begin" | "record" | "repeat" => depth += 1,
                 "end" | "until" => depth = depth.saturating_sub(1),

@@ -82,7 +82,7 @@ fn selectors<'a>(start: Cursor<'a>, (mut rest, mut expr): (Cursor<'a>, Expr)) ->
                 (after, ExprKind::Index(Box::new(expr), indexes))
             }
             "(" => {
-                let (after, arguments) = bracketed(["(", ",", ")"], expression).parse(rest)?;
+                let (after, arguments) = bracketed(["(", ",", ")"], argument).parse(rest)?;
                 (after, ExprKind::Call(Box::new(expr), arguments))
             }
             "^" => (rest.next(), ExprKind::Dereference(Box::new(expr))),
@@ -90,6 +90,14 @@ fn selectors<'a>(start: Cursor<'a>, (mut rest, mut expr): (Cursor<'a>, Expr)) ->
         };
         (rest, expr) = node(start, after, kind)?;
     }
+}
+
+fn argument(input: Cursor) -> Parsed<Expr> {
+    let (rest, value) = expression(input)?;
+    if rest.text() == ":" {
+        return rest.unsupported("`write`, nor its field widths", "convert numbers with the unit `Numbers`").fail();
+    }
+    Ok((rest, value))
 }
 
 fn primary(input: Cursor) -> Parsed<Expr> {

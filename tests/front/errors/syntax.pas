@@ -21,6 +21,7 @@ begin
   if A > then A := 300; // 2102 4003
   A += 1; // 2104
   goto Again; // 2104
+  write(A:3); // 2104
   A := 1 // 2102
   B := Table[0];
   Broken(1);
