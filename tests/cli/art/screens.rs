@@ -163,7 +163,7 @@ fn a_screen_changes_cleanly_from_an_update_callback_at_every_level() {
 fn a_cell_with_too_many_colours_is_refused_and_marked() {
     let stripes = Canvas::new(4, 1, |x, _| [0x11, 0x16, 0x1A, 0x30][x]);
     let project = project(ONE, "", "").with("a.png", stripes.placed((50, 70)).png());
-    let colors = "$0F (#030303), $11 (#1455d9), $16 (#ae2b1c), $1A (#008900), $30 (#ffffff)";
+    let colors = "$0F (#030303), $11 (#1455d9), $16 (#ae2b1c), $1A (#0e8900), $30 (#ffffff)";
     // The second build replaces the first one's marked copy.
     for _ in 0..2 {
         assert_refused(&project, &["E6042", "nespc.toml:5:5", "at x 48, y 64", colors, "build/a-a.marked.png"]);
