@@ -2,7 +2,7 @@
 
 use super::image::{DAMAGED, Image, MAX_PIXELS, MISMATCH, Rect, Refusal, Result};
 use super::sheet::{self, Sheet, SheetFrame, Slice, SliceKey, Tag};
-use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 const EXPORT_AGAIN: &str = "export it from Aseprite with File > Export Sprite Sheet, with JSON data, tags and slices";
@@ -17,6 +17,8 @@ pub struct SheetFile {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawFrame {
+    #[serde(default)]
+    filename: String,
     frame: Area,
     #[serde(default)]
     rotated: bool,
@@ -105,7 +107,7 @@ impl SheetFile {
         path.rsplit('/').next().filter(|_| whole).unwrap_or(&path).into()
     }
 
-    pub fn sheet(self, image: &Image) -> Result<Sheet> {
+    pub fn sheet(mut self, image: &Image) -> Result<Sheet> {
         let mismatch = |message: String| Err(Refusal::new(MISMATCH, message, EXPORT_AGAIN));
         let (width, height) = self.meta.size.pair();
         if (width, height) != (image.width, image.height) {
@@ -113,6 +115,9 @@ impl SheetFile {
             return mismatch(format!("it describes {width} by {height} pixels, and {name} has {across} by {down}"));
         }
         sheet::check_count(self.frames.len())?;
+        if let Some(cause) = self.restore_order() {
+            return mismatch(cause.into());
+        }
         let (mut frames, mut pixels) = (Vec::new(), 0);
         for (number, frame) in self.frames.iter().enumerate() {
             let area = frame.frame.rect();
@@ -149,6 +154,27 @@ impl SheetFile {
             .map(|RawSlice { name, keys }| Slice { name, keys: keys.iter().map(key).collect() });
         Ok(Sheet { frames, tags: tags.collect(), slices: slices.collect() })
     }
+
+    /// Tags count frames, and other tools may sort a hash's keys. Aseprite's usual names tell the true order, and also
+    /// show why the counts cannot be trusted, if so.
+    fn restore_order(&mut self) -> Option<&'static str> {
+        let names: Vec<_> = self.frames.iter().map(RawFrame::title_and_number).collect::<Option<_>>()?;
+        if let Some((other, _)) = names.iter().find(|(title, _)| *title != names[0].0) {
+            return other.ends_with(')').then_some("its layers were split into frames of their own");
+        }
+        let numbers = || names.iter().map(|(_, number)| usize::from(*number));
+        let gaps = numbers().max()? - numbers().min()? >= names.len() && !self.meta.frame_tags.is_empty();
+        self.frames.sort_by_key(|frame| frame.title_and_number().map(|(_, number)| number));
+        gaps.then_some("frames are missing, as with Ignore Empty, so its tags do not fit")
+    }
+}
+
+impl RawFrame {
+    /// Of a name such as `hero 12.aseprite`.
+    fn title_and_number(&self) -> Option<(&str, u16)> {
+        let (title, number) = self.filename.rsplit_once('.')?.0.rsplit_once(' ')?;
+        Some((title, number.parse().ok()?))
+    }
 }
 
 impl TryFrom<serde_json::Value> for Repeat {
@@ -177,7 +203,6 @@ impl Size {
     }
 }
 
-/// Tags count frames in the order of the file, whatever their names.
 fn frames_in_order<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<RawFrame>, D::Error> {
     struct Frames;
     impl<'de> Visitor<'de> for Frames {
@@ -192,8 +217,8 @@ fn frames_in_order<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::R
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut frames: A) -> std::result::Result<Self::Value, A::Error> {
-            let entries = std::iter::from_fn(|| frames.next_entry::<IgnoredAny, _>().transpose());
-            entries.map(|entry| entry.map(|(_, frame)| frame)).collect()
+            let entries = std::iter::from_fn(|| frames.next_entry().transpose());
+            entries.map(|entry| entry.map(|(filename, frame)| RawFrame { filename, ..frame })).collect()
         }
     }
     deserializer.deserialize_any(Frames)

@@ -91,7 +91,12 @@ fn hero_sheet(hash: bool) -> (Vec<u8>, String) {
             "spriteSourceSize": area(2, 3, 10, 12), "sourceSize": { "w": 16, "h": 16 }, "duration": DURATIONS[number] });
         if hash { format!("\"hero {}.ase\": {frame}", 9 + number) } else { frame.to_string() }
     });
-    let list = list.collect::<Vec<_>>().join(",\r\n");
+    let mut list: Vec<_> = list.collect();
+    if hash {
+        // As a tool that sorts keys would leave them: 10, 11, 9.
+        list.sort();
+    }
+    let list = list.join(",\r\n");
     let meta = json!({ "image": if hash { "sheet.png" } else { "C:\\Art\\sheet.png" }, "size": { "w": 30, "h": 12 },
         "frameTags": [{ "name": "Walk left", "from": 0, "to": 2, "direction": "pingpong" },
             { "name": "fall", "from": 1, "to": 2, "direction": "reverse", "repeat": "2" }],
@@ -200,6 +205,8 @@ fn damaged_enormous_and_stale_files_are_refused() {
         ("a.json", json.replace("\"to\":2", "\"to\":3").into(), "to 3, of 3"),
         ("a.json", json.replace("\"w\":30", "\"w\":40").into(), "has 30 by 12"),
         ("a.json", json.replace("\"x\":20", "\"x\":21").into(), "frame 2 lies outside"),
+        ("a.json", json.replace("hero 11", "hero 12").into(), "Ignore Empty"),
+        ("a.json", json.replace("hero 11", "hero (Cape) 9").into(), "layers were split"),
         ("a.json", json.replace("pingpong", "sideways").into(), "line 3"),
     ];
     for (name, contents, part) in cases {
