@@ -15,6 +15,8 @@ const SCREEN_CELL: i32 = 16;
 const TILE_CELL: i32 = 8;
 /// How many new tiles an earlier screen's backdrop must save, to be chosen over a picture's commonest colour.
 const BACKDROP_SAVING: usize = 4;
+/// A tile set may end in many blank tiles.
+const MAX_TILE_PLACES: usize = 4096;
 const ORDERS: [[u8; 3]; 6] = [[1, 2, 3], [1, 3, 2], [2, 1, 3], [2, 3, 1], [3, 1, 2], [3, 2, 1]];
 
 /// Tiles in rows, each with the number of its palette.
@@ -79,6 +81,10 @@ impl Background {
         if width % 8 != 0 || height % 8 != 0 {
             let message = format!("{width} by {height} pixels are no whole number of tiles");
             return Err(Refusal::new(MISMATCH, message, "make both sides multiples of 8, with no gaps between tiles"));
+        }
+        if picture.image.pixels.len() > 64 * MAX_TILE_PLACES {
+            let message = format!("it has places for over {MAX_TILE_PLACES} tiles, and {TABLE_TILES} fit");
+            return Err(Refusal::new(TOO_MANY_TILES, message, "crop it, or list it under `[screens]`"));
         }
         let map = self.convert(picture, picture.image.area(), TILE_CELL, coloring)?;
         if coloring.palettes.is_none() && keeps(&map.palettes, &self.reserved) {
@@ -206,7 +212,7 @@ pub fn without_blank_end(tiles: &[Tile]) -> &[Tile] {
 }
 
 fn keeps(new: &Palettes, old: &Palettes) -> bool {
-    old.palettes.as_flattened().iter().zip(new.palettes.as_flattened()).all(|(old, new)| *old == CLEAR || old == new)
+    old.entries().all(|(palette, entry, color)| new.palettes[palette][entry - 1] == color)
 }
 
 /// A screen or a tile set within a picture.

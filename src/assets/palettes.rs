@@ -31,6 +31,12 @@ impl Palettes {
         })
     }
 
+    /// The palette, entry and colour of each place that is taken.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, u8)> {
+        let places = self.palettes.as_flattened().iter().enumerate();
+        places.filter(|(_, color)| **color != CLEAR).map(|(place, color)| (place / 3, place % 3 + 1, *color))
+    }
+
     /// The first palette that has all these colours.
     pub fn holding(&self, colors: ColorSet) -> Option<usize> {
         self.palettes.iter().position(|palette| colors & !set_of(*palette) == 0)

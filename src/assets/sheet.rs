@@ -65,7 +65,7 @@ pub fn duration(milliseconds: u16) -> u32 {
 }
 
 pub fn check_count(frames: usize) -> Result<()> {
-    let message = format!("it has more than {MAX_FRAMES} frames");
+    let message = format!("it has more than {MAX_FRAMES} frames, or its animations have");
     if frames <= MAX_FRAMES { Ok(()) } else { Err(Refusal::new(TOO_LARGE, message, "split it into several files")) }
 }
 
@@ -99,6 +99,7 @@ impl Sheet {
     }
 
     pub fn sequences(&self) -> Result<Vec<Sequence>> {
+        check_count(self.tags.len())?;
         self.tags.iter().map(|tag| tag.sequence(self.frames.len())).collect()
     }
 

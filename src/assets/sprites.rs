@@ -4,7 +4,7 @@ use super::colors::{ColorSet, members, set_of};
 use super::cutting::{self, Dot, MAX_SPRITES, Piece, hull};
 use super::image::{MISMATCH, Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
 use super::palettes::Palettes;
-use super::sheet::{Sequence, check_steps};
+use super::sheet::{Sequence, check_count, check_steps};
 use super::tiles::{TABLE_TILES, Table, Tile};
 use super::{Animation, CollisionBox, Component, Frame, Metasprite};
 use indexmap::{IndexMap, IndexSet};
@@ -173,6 +173,7 @@ impl Figure {
                 let message = format!("two animations or frames would be named `{}.{twice}`", self.name);
                 return Err(Refusal::new(MISMATCH, message, "rename one; the frames of `walk` are `walk_0` and so on"));
             }
+            check_count(names.len() - animations.len() - 1)?;
             animations.push(Animation { name: name.clone(), looping: *looping, frames: steps });
         }
         Ok(Metasprite { name: self.name.clone(), animations })

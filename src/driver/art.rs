@@ -24,7 +24,6 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Adds the art to the raw assets. Returns the warnings, and the first fault of each entry.
 pub fn load(manifest: &Manifest, assets: &mut Assets, inputs: &mut Inputs, sources: &mut Sources) -> Vec<Diagnostic> {
-    inputs.remember(manifest.path());
     let text = sources.push(SourceFile::new(manifest.path().display().to_string(), manifest.text.clone()));
     let (reference, palettes, said) = Default::default();
     let mut loader = Loader { manifest, text, inputs, reference, palettes, said };

@@ -122,6 +122,7 @@ fn passed(diagnostics: Vec<Diagnostic>) -> Result<Vec<Problem>> {
 impl Build<'_> {
     fn run(&mut self) -> Result<String> {
         let options = self.options;
+        options.manifest.iter().for_each(|manifest| self.inputs.remember(manifest.path()));
         let folder = options.source.parent().unwrap_or(Path::new(""));
         let cartridge = options.cartridge()?;
         let main = self.inputs.pascal(&options.source, &mut self.sources)?;

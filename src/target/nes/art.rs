@@ -54,11 +54,7 @@ pub fn unit(art: &Art) -> String {
         hidden += &format!("  Starts: array[TScreen] of ^byte = {starts};\n");
     }
     text += "procedure UseBackgroundPalette(const Colors: TPalette);\nprocedure UseSpritePalette(const Colors: TPalette);\n";
-    text += &format!("\nimplementation\n\n{hidden}\n{{$include nes/art.inc}}\n\ninitialization\n");
-    if art.sprite_palettes.palettes != Palettes::EMPTY.palettes {
-        text += "  UseSpritePalette(SpritePalette);\n";
-    }
-    text + "end.\n"
+    text + &format!("\nimplementation\n\n{hidden}\n{{$include nes/art.inc}}\n\nend.\n")
 }
 
 /// `boss_room` and `Screen` make `BossRoomScreen`.

@@ -52,7 +52,10 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     let sprite_zero = any(&["set_sprite_zero"]);
     let tables = any_like("metasprite_").then(|| Tables::new(usage, assets, options.fast));
     let animated = any(&["metasprite_set_animation"]);
-    let palettes = any_like("_color") || any(&["set_background_palette", "set_sprite_palette", "set_sprite_zero"]);
+    let sprite_colors: Vec<_> = assets.art.iter().flat_map(|art| art.sprite_palettes.entries()).collect();
+    let palettes = !sprite_colors.is_empty()
+        || any_like("_color")
+        || any(&["set_background_palette", "set_sprite_palette", "set_sprite_zero"]);
     let queue = any(&["set_tile", "set_attribute"]) || any_like("background_update");
     let background = any(&["load_background", "get_tile"]);
     let rectangles = any(&["point_in_rect", "collides"]) || any_like("_bounds");
@@ -119,6 +122,9 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         text.extend(
             (1..).zip([0x16, 0x27, 0x30]).map(|(at, color)| format!("set_sprite_palette_color(0, {at}, {color});\n")),
         );
+    }
+    for (palette, entry, color) in sprite_colors {
+        text += &format!("set_sprite_palette_color({palette}, {entry}, {color});\n");
     }
     text + "end.\n"
 }

@@ -26,6 +26,17 @@ fn frames_are_drawn_and_mirror_images_share_tiles() {
 }
 
 #[test]
+fn sprites_have_their_colours_without_the_unit() {
+    let frame = figure(8, 8, &PALETTES[2], 9);
+    let program = "program Game; var M: metasprite; begin M := nes.metasprite_create(hero.main_0);
+        nes.set_background_color($0F); nes.metasprite_set_position(M, 100, 100); nes.metasprite_show(M); nes.run; end.";
+    let mut console =
+        Console::started(&rom(&project(ONE, "", "").with("src/main.pas", program).with("a.png", frame.png())));
+    console.frame();
+    anchored(&frame, (4, 4)).assert_shown(&console.picture(), "the first picture");
+}
+
+#[test]
 fn a_frame_takes_few_sprites_wherever_its_pixels_lie() {
     let block = figure(8, 8, &PALETTES[0], 2);
     let frame = Canvas::new(32, 32, |_, _| CLEAR).with(&block, (3, 5)).with(&block, (11, 9)).with(&block, (21, 18));
