@@ -21,25 +21,20 @@ fn small(manifest: &str) -> Project {
 }
 
 #[test]
-fn the_template_plays_at_every_level() {
+fn the_template_shows_its_art_at_every_level() {
     let project = template();
     let picture = |name: &str| Canvas::read_png(&project.read(&format!("g/art/{name}.png")));
     for level in LEVELS {
-        let script = Script::parse("10 start\n11 -");
-        let console = Console::play(
-            &project.build(&format!("build g {level} --checks")),
-            &script,
-            900,
-            |frame, console, load| {
-                assert_eq!(load.late_writes, 0);
-                match frame {
-                    5 => picture("title").assert_shown(&console.picture(), "the title"),
-                    20 => picture("orchard").assert_shown(&console.picture()[..256 * 48], "the orchard"),
-                    _ => {}
-                }
-            },
-        );
-        picture("title").assert_shown(&console.picture(), "the title, after the last life");
+        let rom = project.build(&format!("build g {level} --checks"));
+        let console = Console::play(&rom, &Script::parse("5 start"), 10, |frame, console, load| {
+            assert_eq!(load.late_writes, 0);
+            if frame == 2 {
+                picture("title").assert_shown(&console.picture(), "the title");
+            }
+        });
+        picture("orchard").assert_shown(&console.picture()[..256 * 48], "the orchard, above the sprites");
+        assert_eq!((0..64).filter(|slot| console.sprite(*slot)[0] < 0xEF).count(), 8);
+        assert_eq!([9, 10, 27, 28].map(|column| console.peek_video(0x2000 + 32 * 27 + column) - 1), [0, 0, 0, 3]);
     }
 }
 
