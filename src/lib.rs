@@ -11,6 +11,7 @@ pub mod isa;
 pub mod link;
 pub mod object;
 pub mod opt;
+pub mod play;
 pub mod sema;
 pub mod syntax;
 pub mod target;

@@ -100,6 +100,8 @@ held:
         lda nes_running
         sta NES_PPUMASK
     .endif
+        ; The build summary counts the cycles up to here.
+        ::nes_vblank_done := *
     .ifdef ::NES_WITH_NMI_HOOK
         jsr nes_nmi_hook
     .endif

@@ -2,6 +2,7 @@
 
 use super::project::{Build, Check, New};
 use super::{Compile, WriteRuntime, finish};
+use super::{profile::Profile, run::Run, test::Test};
 use crate::diag::Sources;
 use clap::{Command, CommandFactory, Parser, ValueHint};
 use clap_complete::Shell;
@@ -16,7 +17,16 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self) -> ExitCode {
-        let own = [New::command(), Build::command(), Check::command(), WriteRuntime::command(), Self::command()];
+        let own = [
+            New::command(),
+            Build::command(),
+            Check::command(),
+            Run::command(),
+            Test::command(),
+            Profile::command(),
+            WriteRuntime::command(),
+            Self::command(),
+        ];
         let borrowed = [("as", "Assembles, with ca65's arguments"), ("ld", "Links, with ld65's arguments")];
         let borrowed = borrowed.map(|(name, about)| {
             Command::new(name).about(about).arg(clap::arg!([FILE] ...).value_hint(ValueHint::FilePath))

@@ -5,7 +5,10 @@ mod cc65;
 mod completions;
 mod json;
 mod link;
+mod profile;
 mod project;
+mod run;
+mod test;
 
 use crate::diag::Sources;
 use crate::driver::{self, Options, Problem, Stopped};
@@ -20,6 +23,9 @@ const OTHER_COMMANDS: &str = "Other commands:
   nespc new NAME       Make a project: a small game with art and a test
   nespc build [DIR]    Build a project
   nespc check [DIR]    Report a project's errors and warnings
+  nespc run [DIR]      Play a game, in a window or headless
+  nespc test [DIR]     Run a game's tests
+  nespc profile [DIR]  Say where a game's frames go
   nespc completions    Print a shell's completion script
   nespc as ...         Assemble, with ca65's arguments
   nespc ld ...         Link, with ld65's arguments
@@ -52,6 +58,9 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         (_, Some("new")) => project::New::parse_from(&arguments[1..]).run(),
         (_, Some("build")) => project::Build::parse_from(&arguments[1..]).run(),
         (_, Some("check")) => project::Check::parse_from(&arguments[1..]).run(),
+        (_, Some("run")) => run::Run::parse_from(&arguments[1..]).run(),
+        (_, Some("test")) => test::Test::parse_from(&arguments[1..]).run(),
+        (_, Some("profile")) => profile::Profile::parse_from(&arguments[1..]).run(),
         (_, Some("completions")) => completions::Completions::parse_from(&arguments[1..]).run(),
         (_, Some("runtime")) => match driver::write_runtime(&WriteRuntime::parse_from(&arguments[1..]).folder) {
             Ok(()) => ExitCode::SUCCESS,
@@ -65,9 +74,16 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 }
 
 /// Colours only for a terminal.
+fn is_coloured(stream: impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none()
+}
+
 fn renderer() -> Renderer {
-    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    if coloured { Renderer::styled() } else { Renderer::plain() }
+    renderer_for(io::stderr())
+}
+
+fn renderer_for(stream: impl IsTerminal) -> Renderer {
+    if is_coloured(stream) { Renderer::styled() } else { Renderer::plain() }
 }
 
 /// A closed pipe is no reason to fail, so errors in printing are ignored.

@@ -15,6 +15,7 @@ pub use crate::opt::Level;
 use crate::opt::calls::CallGraph;
 use crate::opt::weights::function_size;
 use crate::opt::{self, Wallet};
+pub use names::plain;
 
 /// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
 const FIRST_PRICE: f32 = 0.5;

@@ -28,6 +28,7 @@ impl Span {
     }
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     /// The path as messages show it.
     pub name: String,
@@ -46,6 +47,13 @@ impl SourceFile {
     /// The number, from 1, of the line that holds a byte.
     pub fn line_at(&self, offset: u32) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line without the space around them, if there is such a line.
+    pub fn line_range(&self, line: usize) -> Option<Range<u32>> {
+        let (start, text) = (*self.line_starts.get(line.checked_sub(1)?)?, self.line_text(line).trim_end());
+        let end = start + text.len() as u32;
+        Some(end - text.trim_start().len() as u32..end)
     }
 
     pub fn line_text(&self, line: usize) -> &str {

@@ -31,15 +31,24 @@ pub struct Label<'a> {
 }
 
 /// One line's `key=value` pairs.
-struct Record<'a>(&'a str);
+pub struct Record<'a>(&'a str);
 
 impl<'a> Record<'a> {
-    fn text(&self, key: &str) -> Option<&'a str> {
+    pub fn all(debug_file: &'a str, kind: &str) -> impl Iterator<Item = Self> {
+        debug_file.lines().filter_map(move |line| line.strip_prefix(kind)?.strip_prefix('\t').map(Self))
+    }
+
+    /// That of a file, which may hold commas.
+    pub fn name(&self) -> Option<&'a str> {
+        Some(self.0.split_once('"')?.1.rsplit_once('"')?.0)
+    }
+
+    pub fn text(&self, key: &str) -> Option<&'a str> {
         let value = self.0.split(',').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))?;
         Some(value.trim_matches('"'))
     }
 
-    fn number(&self, key: &str) -> Option<u32> {
+    pub fn number(&self, key: &str) -> Option<u32> {
         let text = self.text(key)?;
         text.strip_prefix("0x").map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16)).ok()
     }

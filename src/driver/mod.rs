@@ -4,8 +4,10 @@ mod art;
 mod assets;
 mod bundle;
 mod cartridge;
+mod code_map;
 mod debug;
 pub mod disk;
+mod game;
 mod headers;
 mod inputs;
 mod keys;
@@ -20,17 +22,21 @@ mod space;
 mod symbols;
 mod template;
 mod toolchain;
+mod vblank;
 
+pub use code_map::{CodeMap, Line};
+pub use game::{Game, build_game, list, read, read_text, write};
 pub use library::write_runtime;
 pub use manifest::Manifest;
 pub use options::Options;
+pub use outputs::{MARK, Output};
 pub use problems::{Problem, Stopped};
 pub use project::Request;
 pub use template::create_project;
 
 use crate::assets::Assets;
 use crate::codegen::{self, Budget, Level, Module, Settings};
-use crate::diag::{Diagnostic, FileId, Sources};
+use crate::diag::{Diagnostic, FileId, Sources, Span};
 use crate::ir::{self, Program};
 use crate::sema::{self, Analysis};
 use crate::target::nes::cartridge::{Cartridge, RAM_BYTES, ROM_BYTES, STACK_BYTES};
@@ -39,15 +45,16 @@ use crate::target::nes::rom::Rom;
 use crate::target::nes::{Usage, units};
 use bundle::{Bundle, Surroundings};
 use debug::Layout;
+use game::Player;
 use inputs::Inputs;
 use options::Emit;
-use outputs::Output;
 use problems::Result;
 use report::Report;
 use space::Space;
 use std::path::{Path, PathBuf};
 use symbols::{ARGUMENTS, Symbols};
-use toolchain::{Config, Linked, Toolchain};
+use toolchain::{Config, Image, Linked, Toolchain};
+use vblank::VblankUse;
 
 /// The code generator's complaint that ROM or RAM is short.
 const DOES_NOT_FIT: u16 = 5003;
@@ -68,9 +75,19 @@ impl Outcome {
     }
 }
 
+impl From<Diagnostic> for Outcome {
+    fn from(fault: Diagnostic) -> Self {
+        Self::failed(fault, Sources::new(), &Inputs::default())
+    }
+}
+
 pub fn build(options: &Options) -> Outcome {
-    let mut build =
-        Build { options, sources: Sources::new(), inputs: Inputs::new(&options.search), warnings: Vec::new() };
+    build_for(options, None)
+}
+
+fn build_for<'a>(options: &'a Options, player: Option<Player<'a>>) -> Outcome {
+    let (sources, inputs) = (Sources::new(), Inputs::new(&options.search));
+    let mut build = Build { options, player, sources, inputs, warnings: Vec::new() };
     let printed = crate::syntax::with_deep_stack(|| build.run());
     let printed = printed.map_err(|Stopped(problems)| build.warnings.extend(problems)).ok();
     Outcome { sources: build.sources, problems: build.warnings, printed, inputs: build.inputs.paths().into() }
@@ -78,6 +95,8 @@ pub fn build(options: &Options) -> Outcome {
 
 struct Build<'a> {
     options: &'a Options,
+    /// Takes the ROM, which is then not written.
+    player: Option<Player<'a>>,
     sources: Sources,
     inputs: Inputs,
     warnings: Vec<Problem>,
@@ -93,6 +112,9 @@ struct Lowered {
     arguments: String,
     /// The include file and the C header, named after the source.
     headers: Vec<Output>,
+    on_vblank: Option<Span>,
+    /// Whether the player, if there is one, wants the ROM.
+    is_wanted: bool,
 }
 
 /// What a program is built with, besides its Pascal.
@@ -131,6 +153,9 @@ impl Build<'_> {
             self.warnings = passed(art::load(manifest, &mut assets, &mut self.inputs, &mut self.sources))?;
         }
         let mut lowered = self.lower(main, &cartridge, &assets, options.level == Level::Speed)?;
+        if !lowered.is_wanted {
+            return Ok(String::new());
+        }
         if options.emit == Emit::Headers {
             return self.write(self.headers_beside_output(&lowered).collect(), String::new());
         }
@@ -172,6 +197,7 @@ impl Build<'_> {
         let runtime = units::runtime_unit(analysis.usage(), assets, units::Options { fast, checks: *checks });
         let runtime = self.sources.push(inputs::embedded("nes/runtime.pas", runtime));
         passed(analysis.check_runtime(runtime, assets, &mut self.sources, &mut self.inputs))?;
+        let is_wanted = self.player.as_mut().is_none_or(|player| (player.adapt)(&mut analysis, &self.sources));
 
         let root = analysis.tree.modules.last().filter(|root| root.is_unit);
         let unit = root.map(|unit| headers::ascii(&unit.name));
@@ -184,6 +210,8 @@ impl Build<'_> {
             unit,
             arguments,
             headers,
+            on_vblank: analysis.tree.on_vblank.map(|callback| analysis.tree.routines[callback].span),
+            is_wanted,
         })
     }
 
@@ -301,16 +329,7 @@ impl Build<'_> {
             }
             _ => {
                 let image = toolchain.image(&bundle, linked, config, &mut self.inputs)?;
-                let debug_file = debug::relocate(&image.debug_file, path.parent().unwrap_or(&path), toolchain.folder());
-                let layout = &Layout::new(&debug_file);
-                let report =
-                    Report { space: &plan.space, module, usage: &lowered.usage, layout, sources: &self.sources };
-                return self.write_rom(Output::new(path, image.rom), &debug_file, &report).map(
-                    |(printed, warnings)| {
-                        self.warnings.extend(warnings);
-                        printed
-                    },
-                );
+                return self.finish_rom(image, lowered, module, &plan.space, toolchain);
             }
         };
         if self.options.config.is_none() {
@@ -320,6 +339,30 @@ impl Build<'_> {
             files.extend(self.headers_beside_output(lowered));
         }
         self.write(files, String::new())
+    }
+
+    fn finish_rom(
+        &mut self,
+        Image { rom, debug_file }: Image,
+        lowered: &Lowered,
+        module: &Module,
+        space: &Space,
+        toolchain: &Toolchain,
+    ) -> Result<String> {
+        let (layout, sources, path) = (&Layout::new(&debug_file), &self.sources, self.options.output_path());
+        let code_map = || CodeMap::new(&rom, &debug_file, &lowered.program, sources);
+        let vblank = VblankUse::of(&rom, layout);
+        self.warnings.extend(vblank.iter().flat_map(|used| used.warning(lowered.on_vblank)).map(Problem::Pascal));
+        if let Some(player) = &mut self.player {
+            *player.game = Some(Game { map: code_map(), rom, sources: sources.clone() });
+            return Ok(String::new());
+        }
+        let nmi = vblank.map(|used| used.summary(|offset| code_map().describe(offset, sources))).unwrap_or_default();
+        let report = Report { space, module, usage: &lowered.usage, layout, sources, nmi };
+        let debug_file = debug::relocate(&debug_file, path.parent().unwrap_or(&path), toolchain.folder());
+        let (printed, warnings) = self.write_rom(Output::new(path, rom), &debug_file, &report)?;
+        self.warnings.extend(warnings);
+        Ok(printed)
     }
 
     /// Also returns a warning for each file beside the ROM that is someone else's, and so is left alone.

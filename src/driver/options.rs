@@ -5,7 +5,7 @@ use crate::codegen::Level;
 use crate::target::nes::board::Board;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Args, Clone, Debug)]
 pub struct Options {
@@ -127,6 +127,22 @@ fn level() -> impl TypedValueParser<Value = Level> {
 }
 
 impl Options {
+    /// The same build of another source, which finds this one's units and assets.
+    pub fn for_program(&self, source: PathBuf) -> Self {
+        let mut options = Self { source, ..self.clone() };
+        if options.source != self.source {
+            let folder = self.source.parent().unwrap_or(Path::new(""));
+            let AssetPaths { chr, metasprite, nametable, nametable_tiles, nametable_attributes, collision_map } =
+                &mut options.assets;
+            let single = [chr, nametable, nametable_tiles, nametable_attributes, collision_map].into_iter().flatten();
+            for path in single.chain(metasprite) {
+                *path = std::path::absolute(folder.join(&path)).unwrap_or_default();
+            }
+            options.search.insert(0, folder.into());
+        }
+        options
+    }
+
     pub fn output_path(&self) -> PathBuf {
         let extension = match self.emit {
             Emit::Rom => "nes",

@@ -37,6 +37,13 @@ impl Output {
         fs::read(&self.path).is_ok_and(|old| old != self.contents) && self.objection(&[]).is_none()
     }
 
+    /// Removes what an earlier run wrote here. One that stays does no harm.
+    pub fn remove_old(&self) {
+        if self.path.is_file() && self.objection(&[]).is_none() {
+            fs::remove_file(&self.path).ok();
+        }
+    }
+
     /// Why this may not be written, if it would destroy something.
     pub fn objection(&self, inputs: &[PathBuf]) -> Option<String> {
         let existing = self.path.canonicalize().ok().filter(|path| path.is_file())?;

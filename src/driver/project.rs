@@ -3,8 +3,10 @@
 use super::Outcome;
 use super::inputs::{Inputs, decode};
 use super::manifest::{FILE_NAME, Manifest};
-use super::options::Options;
+use super::options::{Emit, Options};
 use crate::diag::{Diagnostic, SourceFile, Sources};
+use clap::Arg;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use std::path::{Path, PathBuf};
@@ -44,6 +46,11 @@ impl FromArgMatches for Request {
 }
 
 impl Request {
+    /// Hides `--emit`, for a command that plays what it builds.
+    pub fn only_rom(emit: Arg) -> Arg {
+        emit.hide(true).value_parser(PossibleValuesParser::new(["rom"]).map(|_| Emit::Rom))
+    }
+
     /// The command line wins over the manifest, and adds to its lists.
     pub fn options(&self) -> Result<Options, Box<Outcome>> {
         let place = &self.options.source;

@@ -16,6 +16,8 @@ pub struct Report<'a> {
     pub usage: &'a Usage,
     pub layout: &'a Layout<'a>,
     pub sources: &'a Sources,
+    /// The summary's line about the NMI, if there is one.
+    pub nmi: String,
 }
 
 const OWNERS: [(SlotOwner, &str); 3] =
@@ -38,7 +40,7 @@ impl Report<'_> {
         } else {
             format!(": {}", owners.collect::<Vec<_>>().join(", "))
         };
-        text + &format!("  {:<10}{:>6} of {OAM_SLOTS:>5} slots{owners}\n", "OAM", self.usage.slots.len())
+        text + &format!("  {:<10}{:>6} of {OAM_SLOTS:>5} slots{owners}\n", "OAM", self.usage.slots.len()) + &self.nmi
     }
 
     pub fn map(&self) -> String {

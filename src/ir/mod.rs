@@ -22,7 +22,7 @@ pub use op::{AsmPiece, Base, BinOp, Index, Op, Place, Type};
 pub use range::Range;
 pub use verify::verify;
 
-use crate::diag::Span;
+use crate::diag::{FileId, Span};
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 /// Wide enough for the 64 bits that an expression may demand, signed or not. Arithmetic on it wraps.
@@ -41,6 +41,8 @@ entity_impl!(ObjectId, "o");
 pub struct Program {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub objects: PrimaryMap<ObjectId, Object>,
+    /// The source files that are part of nespc.
+    pub library: Vec<FileId>,
 }
 
 /// A variable or a table.

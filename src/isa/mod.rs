@@ -1,6 +1,7 @@
 //! The instructions of the 6502 family: encodings, sizes, cycles and flags, all from one table.
 
 mod table;
+pub mod timing;
 
 pub use table::Mnemonic;
 use table::ROWS;

@@ -5,6 +5,7 @@ use super::edit::{Replacements, copy_blocks, instructions};
 use super::memory::object_of;
 use super::wallet::Wallet;
 use super::weights::{block_weights, function_size, function_weights};
+use crate::diag::{FileId, Span};
 use crate::ir::{Block, Cfg, Function, FunctionId, Inlining, Linkage, Op, Program, Storage, Terminator, Type, Value};
 use cranelift_entity::SecondaryMap;
 
@@ -67,7 +68,9 @@ pub fn inline(
             let mut caller = program.functions[id].clone();
             let mut results = Replacements::default();
             for &(block, position, callee) in chosen.iter().rev() {
-                splice(&mut caller, block, position, &program.functions[callee], &mut results);
+                let site = caller.insts[caller.blocks[block].insts[position]].span;
+                let copies = splice(&mut caller, block, position, &program.functions[callee], &mut results);
+                credit(&mut caller, &copies, site, &program.library);
             }
             results.apply(&mut caller);
             super::clean(&mut caller, &program.objects, effects);
@@ -94,7 +97,14 @@ fn can_be_copied(program: &Program, function: &Function) -> bool {
         && !instructions(function).any(|(_, op)| stands_in_way(op))
 }
 
-fn splice(caller: &mut Function, block: Block, position: usize, callee: &Function, results: &mut Replacements) {
+/// Returns the new blocks.
+fn splice(
+    caller: &mut Function,
+    block: Block,
+    position: usize,
+    callee: &Function,
+    results: &mut Replacements,
+) -> Vec<Block> {
     let rest = caller.add_block(caller.blocks[block].span);
     caller.blocks[rest].insts = caller.blocks[block].insts.split_off(position + 1);
     let call: Value = caller.blocks[block].insts.pop().expect("the call is there");
@@ -110,4 +120,15 @@ fn splice(caller: &mut Function, block: Block, position: usize, callee: &Functio
     }
     let enter = Terminator::Jump(copies.blocks[&Function::ENTRY], caller[call].operands().to_vec());
     caller.blocks[rest].terminator = std::mem::replace(&mut caller.blocks[block].terminator, enter);
+    copies.blocks.into_values().collect()
+}
+
+/// Library code has no line in a debugger or a profile, so its copy takes that of the user's call.
+fn credit(caller: &mut Function, copies: &[Block], site: Span, library: &[FileId]) {
+    let adopt = |span: &mut Span| *span = if library.contains(&span.file) { site } else { *span };
+    for &block in copies.iter().filter(|_| !library.contains(&site.file)) {
+        let data = &mut caller.blocks[block];
+        adopt(&mut data.span);
+        data.params.iter().chain(&data.insts).for_each(|&value| adopt(&mut caller.insts[value].span));
+    }
 }

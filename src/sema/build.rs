@@ -22,7 +22,7 @@ impl Expr {
         Self::new(ExprKind::Const(value), ty, span, (value, value))
     }
 
-    pub(super) fn number(value: impl Into<Int>, span: Span) -> Self {
+    pub fn number(value: impl Into<Int>, span: Span) -> Self {
         Self::constant(value.into(), TypeId::INTEGER, span)
     }
 

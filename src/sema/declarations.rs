@@ -217,7 +217,7 @@ impl Checker<'_> {
         let (external, public) = (has("external").map(symbol), has("public").or(has("interrupt")).map(symbol));
         external.iter().for_each(|symbol| self.check_symbol(symbol, name.span));
         public.iter().for_each(|symbol| self.claim_symbol(symbol, name.span));
-        if let Some(id) = self.own_entry(name).filter(|_| public.is_some()) {
+        if let Some(id) = self.own_entry(name).filter(|_| public.is_some() || has("test").is_some()) {
             self.names.entries[id].used = true;
         }
         Directives {
@@ -228,6 +228,7 @@ impl Checker<'_> {
             noinline: has("noinline").is_some(),
             recursive: has("recursive").is_some(),
             interrupt: has("interrupt").is_some(),
+            test: has("test").is_some(),
             volatile: has("volatile").is_some(),
             zero_page: has("zeropage").is_some(),
         }

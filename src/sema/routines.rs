@@ -8,8 +8,8 @@ use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use std::sync::Arc;
 
-const DIRECTIVES: [&str; 9] =
-    ["inline", "noinline", "recursive", "forward", "external", "public", "cdecl", "interrupt", "assembler"];
+const DIRECTIVES: [&str; 10] =
+    ["inline", "noinline", "recursive", "forward", "external", "public", "cdecl", "interrupt", "assembler", "test"];
 
 fn is_defined(routine: &ast::Routine) -> bool {
     routine.body.is_some() || routine.directives.iter().any(|directive| directive.word.key == "external")
@@ -50,6 +50,12 @@ impl Checker<'_> {
         if self.tree.routines[id].parent.is_some() && new.public.is_some() {
             self.error(3066, routine.name.span, "a nested routine cannot be public", "move it to the top level");
         }
+        let Routine { parent, signature, .. } = &self.tree.routines[id];
+        let is_plain = parent.is_none() && signature.parameters.is_empty() && signature.result.is_none();
+        if new.test && (!is_plain || new.interrupt) {
+            let hint = "make it a procedure at the top level, without parameters, and check results with `assert`";
+            self.error(3066, routine.name.span, "this routine cannot be a `test`", hint);
+        }
         self.tree.routines[id].directives = Directives {
             external: new.external.or(old.external),
             public: old.public.or(new.public),
@@ -58,6 +64,7 @@ impl Checker<'_> {
             noinline: old.noinline || new.noinline,
             recursive: old.recursive || new.recursive,
             interrupt: old.interrupt || new.interrupt,
+            test: old.test || new.test,
             ..new
         };
     }

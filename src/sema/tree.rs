@@ -157,6 +157,8 @@ pub struct Directives {
     pub noinline: bool,
     pub recursive: bool,
     pub interrupt: bool,
+    /// `nespc test` calls it.
+    pub test: bool,
     pub volatile: bool,
     pub zero_page: bool,
 }

@@ -58,6 +58,7 @@ pub struct Field {
     pub ty: TypeId,
 }
 
+#[derive(Clone)]
 pub struct Types(PrimaryMap<TypeId, Type>);
 
 impl TypeId {

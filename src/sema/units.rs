@@ -34,6 +34,13 @@ struct Unit {
     is_scheduled: bool,
 }
 
+impl Units {
+    /// Each module and its scope, the root first.
+    pub fn scopes(&self) -> impl Iterator<Item = (&Module, ScopeId)> {
+        self.all.iter().map(|unit| (&unit.module, unit.scope))
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn root(&mut self, file: FileId) {
         let root = self.open_unit(file);

@@ -133,7 +133,7 @@ fn pads_are_read_rightly_while_a_sample_plays() {
         end.";
     let mut console = Console::new(&compile(source, ""));
     console.hold([1, 0]);
-    (0..40).for_each(|_| drop(console.frame()));
+    (0..40).for_each(|_| _ = console.frame());
     assert_eq!([console.peek(0x6000), console.peek(0x6001)], [0, 1]);
 }
 

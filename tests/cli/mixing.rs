@@ -28,7 +28,7 @@ fn pascal_with_assembly() {
 
 #[test]
 fn pascal_with_c() {
-    let console = Console::play(&make("with-c"), &Script::parse("1 left"), 11, |_, _, _| {});
+    let console = Console::play(&make("with-c"), &script("1 left"), 11, |_, _, _| {});
     assert_eq!([console.sprite(0), console.sprite(7)], [[10 + 10, 9, 0, 40 - 10], [110 + 20, 9, 0, 215 - 10]]);
 }
 

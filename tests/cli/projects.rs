@@ -1,7 +1,7 @@
 //! `nespc new`, `build`, `check` and `completions`, and the manifest.
 
 use crate::art::Canvas;
-use crate::support::{Console, LEVELS, Project, Script, repository};
+use crate::support::{Console, LEVELS, Project, repository, script};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -26,7 +26,7 @@ fn the_template_shows_its_art_at_every_level() {
     let picture = |name: &str| Canvas::read_png(&project.read(&format!("g/art/{name}.png")));
     for level in LEVELS {
         let rom = project.build(&format!("build g {level} --checks"));
-        let console = Console::play(&rom, &Script::parse("5 start"), 10, |frame, console, load| {
+        let console = Console::play(&rom, &script("5 start"), 10, |frame, console, load| {
             assert_eq!(load.late_writes, 0);
             if frame == 2 {
                 picture("title").assert_shown(&console.picture(), "the title");

@@ -19,10 +19,15 @@ use rustc_hash::FxHashMap;
 /// checked, its routine `foo` is the external function `nes_foo`.
 pub fn lower(tree: &Tree, sources: &Sources) -> Program {
     crate::syntax::with_deep_stack(|| {
+        let library = sources.iter().filter(|file| file.1.embedded);
         let mut whole = Whole {
             tree,
             sources,
-            program: Program { objects: objects::objects(tree), ..Program::default() },
+            program: Program {
+                objects: objects::objects(tree),
+                library: library.map(|file| file.0).collect(),
+                ..Program::default()
+            },
             functions: FxHashMap::default(),
             pending: Vec::new(),
             captured: SecondaryMap::new(),

@@ -3,11 +3,10 @@
 mod console;
 pub mod front_end;
 mod nestopia;
-mod script;
 
 pub use console::Console;
+pub use nespc::play::Script;
 pub use nestopia::nestopia_picture;
-pub use script::Script;
 
 use assert_cmd::Command;
 use std::fs;
@@ -22,6 +21,11 @@ pub const LEVELS: [&str; 3] = ["-O0", "-Os", "-O2"];
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The controller input in some lines of text.
+pub fn script(text: &str) -> Script {
+    Script::parse(Default::default(), text).unwrap()
 }
 
 /// A scratch folder in which commands run.
@@ -124,7 +128,7 @@ impl Case {
     }
 
     pub fn script(&self) -> Script {
-        Script::parse(&self.file("input").unwrap_or_default())
+        script(&self.file("input").unwrap_or_default())
     }
 
     pub fn frames(&self) -> u32 {

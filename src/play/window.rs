@@ -1,0 +1,70 @@
+//! Playing in a window, with the keyboard.
+
+use super::speaker::Speaker;
+use super::{CANNOT_PLAY, FRAMES_PER_SECOND, HEIGHT, Session, WIDTH};
+use crate::diag::Diagnostic;
+use crate::driver::Game;
+use minifb::{Key, KeyRepeat, ScaleMode, Window, WindowOptions};
+use std::time::{Duration, Instant};
+
+pub const KEYS_HELP: &str =
+    "arrows, X for A, Z for B, Enter for Start, Space for Select; R resets, P pauses, Esc quits";
+
+/// For each pad, from A to Right.
+const KEYS: [[Key; 8]; 2] = [
+    [Key::X, Key::Z, Key::Space, Key::Enter, Key::Up, Key::Down, Key::Left, Key::Right],
+    [Key::M, Key::N, Key::U, Key::O, Key::I, Key::K, Key::J, Key::L],
+];
+/// Up with Down, and Left with Right, which a real pad cannot press.
+const OPPOSITES: [u8; 2] = [0x30, 0xC0];
+const SCALE: usize = 3;
+/// A game that falls further behind than this does not hurry to catch up.
+const LONGEST_DELAY: Duration = Duration::from_millis(100);
+
+/// Plays until the window is closed or the game fails. `opened` learns whether there is sound.
+pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), Diagnostic> {
+    let power_on = Session::new(game)?;
+    let options = WindowOptions { resize: true, scale_mode: ScaleMode::AspectRatioStretch, ..Default::default() };
+    let mut window = Window::new(title, SCALE * WIDTH, SCALE * HEIGHT, options).map_err(no_window)?;
+    window.set_target_fps(0);
+    let mut speaker = Speaker::open();
+    opened(speaker.is_some());
+
+    let start = || {
+        let mut session = power_on.clone();
+        session.console.listen();
+        session
+    };
+    let (mut session, mut paused, mut due) = (start(), false, Instant::now());
+    while window.is_open() {
+        let pressed = window.get_keys_pressed(KeyRepeat::No);
+        if pressed.contains(&Key::Escape) {
+            break;
+        }
+        paused ^= pressed.contains(&Key::P);
+        if window.is_key_pressed(Key::R, KeyRepeat::No) {
+            session = start();
+        }
+        if !paused {
+            session.console.hold(KEYS.map(|keys| buttons(keys.map(|key| window.is_key_down(key)))));
+            session.picture()?;
+            let sound = session.console.take_sound();
+            speaker.iter_mut().for_each(|speaker| speaker.play(&sound));
+        }
+        let pixels = session.console.screenshot().0.into_iter().map(|[r, g, b]| u32::from_be_bytes([0, r, g, b]));
+        due = (due + Duration::from_secs_f64(1.0 / FRAMES_PER_SECOND)).max(Instant::now() - LONGEST_DELAY);
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        window.update_with_buffer(&pixels.collect::<Vec<_>>(), WIDTH, HEIGHT).map_err(no_window)?;
+    }
+    Ok(())
+}
+
+fn buttons(held: [bool; 8]) -> u8 {
+    let buttons = held.iter().rev().fold(0, |bits, &down| bits << 1 | u8::from(down));
+    OPPOSITES.iter().fold(buttons, |buttons, &pair| if buttons & pair == pair { buttons & !pair } else { buttons })
+}
+
+fn no_window(error: minifb::Error) -> Diagnostic {
+    Diagnostic::error(CANNOT_PLAY, format!("cannot open a window: {error:?}"))
+        .hint("play without one, as in `--frames 120 --screenshot shot.png`, or name an emulator with `--emulator`")
+}
