@@ -20,6 +20,8 @@ pub use names::plain;
 /// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
 const FIRST_PRICE: f32 = 0.5;
 const PRICE_STEP: f32 = 8.0;
+/// The first price is a step higher for each of these ratios of code to spare ROM that the program passes.
+const CROWDED: [f32; 2] = [0.25, 1.0];
 const LARGEST_USERS: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -103,13 +105,14 @@ fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Progra
     program
 }
 
-/// Starts generous, but the fuller the cartridge looks, the more a byte must save.
+/// Starts generous, but the more code there is to share the spare ROM, the more a byte must save.
 fn first_wallet(program: &Program, settings: &Settings) -> Wallet {
     let code: u32 = CallGraph::of(program).bottom_up().map(|id| function_size(&program.functions[id])).sum();
     let tables: u32 = program.objects.values().filter(|object| object.rom().is_some()).map(|object| object.size).sum();
-    let (needed, free) = (code + tables, settings.free.rom.max(1));
-    let price = FIRST_PRICE * PRICE_STEP.powf((6.0 * needed as f32 / free as f32 - 1.0).clamp(0.0, 3.0).floor());
-    let spare = if settings.level == Level::Speed { free.saturating_sub(needed + needed / 4) } else { 0 };
+    let room = settings.free.rom.saturating_sub(tables + code + code / 4);
+    let steps = CROWDED.iter().filter(|&&ratio| code as f32 > ratio * room as f32).count();
+    let price = FIRST_PRICE * PRICE_STEP.powi(steps as i32);
+    let spare = if settings.level == Level::Speed { room } else { 0 };
     Wallet { price, spare, tables: settings.tables, pages: settings.pages, purchases: Default::default() }
 }
 

@@ -153,20 +153,6 @@ fn mutated_programs_never_panic() {
 }
 
 #[test]
-fn the_reference_examples_build_without_a_warning() {
-    let page = std::fs::read_to_string("docs/language.md").unwrap();
-    let examples: Vec<_> = page.split("```pascal\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("main.pas"), example).unwrap();
-        assert_eq!(check(&[("main.pas", example)], false).report(), "");
-        let emit = if example.starts_with("unit") { "--emit=obj" } else { "--emit=rom" };
-        assert_cmd::cargo::cargo_bin_cmd!("nespc").current_dir(&folder).args(["main.pas", emit]).assert().success();
-    }
-}
-
-#[test]
 fn the_catalogue_has_the_code_of_every_error_case() {
     let names = std::fs::read_dir("tests/cases/errors").unwrap().map(|entry| entry.unwrap().file_name());
     for code in names.filter_map(|name| name.to_str()?.get(1..5)?.parse::<u16>().ok()) {

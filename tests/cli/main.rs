@@ -1,6 +1,7 @@
 //! Tests that run the real command, and its ROMs on real emulators. They share one binary, so that it links once.
 
 mod art;
+mod benchmarks;
 mod ca65;
 mod ca65_errors;
 mod ca65_fuzz;
@@ -11,8 +12,10 @@ mod files;
 mod frames;
 mod front_end;
 mod lowering;
+mod manual;
 mod metasprites;
 mod mixing;
+mod optimiser;
 mod profile;
 mod projects;
 mod run;
