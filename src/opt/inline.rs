@@ -72,7 +72,13 @@ pub fn inline(
                 let copies = splice(&mut caller, block, position, &program.functions[callee], &mut results);
                 credit(&mut caller, &copies, site, &program.library);
             }
-            results.apply(&mut caller);
+            for &(.., callee) in chosen.iter().filter(|chosen| sites[chosen.2] == 1) {
+ // A long chain of routines would otherwise keep every stage of its growth.
+ if program.functions[callee].linkage == Linkage::Private {
+  program.functions[callee] = Function::new("", Default::default(), &[], None);
+ }
+}
+results.apply(&mut caller);
             super::clean(&mut caller, &program.objects, effects);
             program.functions[id] = caller;
         }

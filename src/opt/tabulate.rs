@@ -112,9 +112,8 @@ impl Chooser<'_> {
         let (width, most) =
             (self.demand.width(self.ranges, value), (cycles - INDEX_CYCLES - READ_CYCLES) * self.weights[block]);
         let is_test = matches!(self.function[value], Op::Binary(op, ..) if op.is_comparison());
-        let is_table = self.function[value].place().is_some_and(|place| {
-            place.operands().all(|index| index == input || self.function[index] == Op::Wrap(Type::BYTE, input))
-        });
+        let unwrapped = |value| if let Op::Wrap(_, inner) = self.function[value] { inner } else { value };
+let is_table = self.function[unwrapped(value)].place().is_some_and(|place| place.operands().all(|index| index == input || unwrapped(index) == input));
         if is_test
             || is_table
             || width == 0

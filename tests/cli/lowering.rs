@@ -1,6 +1,7 @@
 //! What programs mean, by running their IR.
 
 use crate::support::front_end::{EXPECT, check, run, sources_in};
+use crate::support::{Console, LEVELS, Project};
 use nespc::ir::{AsmPiece, Int, Interpreter, Linkage, Op, Stop, Terminator, verify};
 use std::fs;
 
@@ -37,6 +38,24 @@ fn programs_meet_their_expectations() {
         failures.extend(calls.iter().zip(1..).find(|call| fails(call.0)).map(|call| format!("{name}: {call:?}")));
     }
     assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn the_same_programs_meet_them_as_roms() {
+    const COUNTING: &str = "var ExpectMet: word absolute $6000; ExpectUnmet: byte absolute $6002;
+        procedure Holds(Claim: boolean); noinline; begin if Claim then inc(ExpectMet) else ExpectUnmet := 1 end;
+        procedure Expect(Actual, Wanted: longint); noinline; begin Holds(Actual = Wanted) end;";
+    for (name, text) in sources_in("tests/front/run") {
+        let expectations = calls(&[(&name, &text), EXPECT], false).len() as u16;
+        let project = Project::new().with(&name, &text).with("tests/front/run/expect.inc", COUNTING);
+        for level in LEVELS {
+            let mut console = Console::new(&project.build(&format!("{name} {level}")));
+            (0x6000..0x6003).for_each(|address| console.poke(address, 0));
+            let met = |console: &Console| u16::from_le_bytes([console.peek(0x6000), console.peek(0x6001)]);
+            console.run_until(|console| met(console) == expectations || console.peek(0x6002) == 1);
+            assert_eq!(met(&console), expectations, "{name} at {level}");
+        }
+    }
 }
 
 #[test]
