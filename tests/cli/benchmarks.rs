@@ -63,7 +63,7 @@ fn kernel(case: &Case, table: &[Vec<String>]) -> Vec<u64> {
 
 fn game(case: &Case) -> Row {
     let (rom, mut busy) = (case.build(&[]), Vec::new());
-    Console::play(&rom, &case.script(), case.frames(), |_, _, load| busy.push(load.busy));
+    Console::play(&rom, &case.script(), case.frames(), |_, _, load| busy.push(u64::from(load.busy)));
     let mean = busy.iter().sum::<u64>() / busy.len() as u64;
     let prototype: u64 = case.file("load").unwrap().split(['=', ' ']).nth(1).unwrap().parse().unwrap();
     (
