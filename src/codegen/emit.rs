@@ -104,7 +104,7 @@ fn uses(program: &Program, items: &indexmap::IndexMap<Item, u32>) -> Vec<Use> {
     for (item, size) in items {
         let name = match item {
             Item::Object(id) => &program.objects[*id].name,
-            Item::Slot(_) | Item::Arguments => "(temporaries)",
+            Item::Slot(_) | Item::Arguments | Item::Nil => "(temporaries)",
             Item::Locals => "(local variables)",
         };
         *by_name.entry(name).or_default() += size;

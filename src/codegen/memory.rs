@@ -5,7 +5,7 @@ use super::m6502::Routine;
 use super::m6502::lir::{Base, Home, Lir};
 use super::m6502::state::Argument;
 use crate::ir::{AsmPiece, FunctionId, ObjectId, Op, Program, Storage};
-use crate::opt::calls::{CallGraph, roots};
+use crate::opt::calls::{CallGraph, Effects, roots};
 use crate::opt::edit::instructions;
 use crate::opt::memory::object_of;
 use cranelift_entity::SecondaryMap;
@@ -23,6 +23,8 @@ pub enum Item {
     /// The locals that stay in memory, overlaid.
     Locals,
     Arguments,
+    /// A spare byte, where nothing else can take the address zero.
+    Nil,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -118,6 +120,9 @@ impl Memory {
             }
         }
         context.also_needed().into_iter().for_each(|item| note(item, &|_| {}));
+        if !usage.contains_key(&Item::Locals) {
+            memory.locals.clear();
+        }
         let mut position = 0;
         while let Some((&item, _)) = usage.get_index(position) {
             usage[position].size = match item {
@@ -131,6 +136,7 @@ impl Memory {
                     memory.locals.iter().map(|(&id, offset)| offset + program.objects[id].size).max().unwrap_or(0)
                 }
                 Item::Arguments => context.argument_bytes,
+                Item::Nil => 1,
             };
             position += 1;
         }
@@ -147,6 +153,7 @@ impl Memory {
             }
         }
         memory.place_variables(context, variables);
+        memory.keep_nil_free(&Effects::of(program, context.graph));
         let object = |(item, padding)| if let Item::Object(id) = item { Some((id, padding)) } else { None };
         memory.rom = pack(program, rom, context.padding_price)
             .into_iter()
@@ -154,6 +161,20 @@ impl Memory {
             .filter_map(object)
             .collect();
         memory
+    }
+
+    /// The zero page may start at the address zero, so it starts with something that no pointer can reach.
+    fn keep_nil_free(&mut self, effects: &Effects) {
+        let is_addressed = |item: &Item| match *item {
+            Item::Object(id) => effects.is_addressed(id),
+            Item::Locals => self.locals.keys().any(|&id| effects.is_addressed(id)),
+            _ => false,
+        };
+        match self.zero_page.keys().position(|item| !is_addressed(item)) {
+            Some(position) => self.zero_page.move_index(position, 0),
+            None if self.zero_page.is_empty() => {}
+            None => _ = self.zero_page.shift_insert(0, Item::Nil, 1),
+        }
     }
 
     fn place_variables(&mut self, context: &Allocation, mut variables: Vec<(Item, Usage)>) {

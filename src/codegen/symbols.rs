@@ -84,6 +84,7 @@ impl<'a> Symbols<'a> {
                     vec![(0, fresh(&format!("{}{}", if slot.is_pointer { "pointer" } else { "temp" }, slot.number)))]
                 }
                 Item::Locals => vec![(0, fresh("locals"))],
+                Item::Nil => vec![(0, fresh("nil"))],
                 Item::Arguments => vec![(0, arguments.into())],
             };
             symbols.items.insert(item, labels);
