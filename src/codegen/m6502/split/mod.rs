@@ -9,6 +9,7 @@ use super::lir::{Address, AddressId, Base, Exit, Home, Ins, Kind, Lir, LowBlock,
 use crate::diag::Span;
 use crate::ir::{self, BinOp, Block, Function, Op, Place, Range, Storage, Terminator, Type, Value};
 use crate::opt::demand::Demand;
+use crate::opt::edit::instructions;
 use crate::opt::memory::{bounds, is_volatile, object_of};
 use crate::opt::ranges::Ranges;
 use crate::opt::weights::BlockWeights;
@@ -42,6 +43,8 @@ struct Splitter<'a> {
     result_bytes: usize,
     /// What an interrupt routine puts back in `nespc_args` as it returns.
     saved_arguments: Vec<Var>,
+    /// The low byte of the address of the locals on the stack, and their size.
+    stacked: Option<(Var, u8)>,
 }
 
 /// Each block of the function keeps its number. `saved_arguments` is for interrupt routines.
@@ -71,6 +74,7 @@ pub fn split(
         pairs: FxHashMap::default(),
         result_bytes: result.map_or(0, |range| range.bytes() as usize),
         saved_arguments: Vec::new(),
+        stacked: None,
     };
     for (block, data) in &function.blocks {
         splitter.lir.blocks.push(LowBlock { weight: weights[block], ..LowBlock::default() });
@@ -142,6 +146,10 @@ impl Splitter<'_> {
             }
             self.lir.params.push(vars);
         }
+        // Every way out gives the bytes back, so they are taken here, wherever their address is first needed.
+        let objects = instructions(self.function).filter_map(|(_, op)| object_of(op.place()?));
+        let locals = objects.map(|id| &self.context.program.objects[id]).find(|object| object.on_stack);
+        self.stacked = locals.map(|locals| (self.emit(Kind::Reserve(locals.size as u8), &[]), locals.size as u8));
     }
 
     fn block(&mut self, block: Block) {
@@ -232,7 +240,7 @@ impl Splitter<'_> {
         let (object, offset) = (&self.context.program.objects[id], place.offset);
         let [low, high] = [false, true].map(|high| self.lir.fixed(Home::AddressByte { object: id, offset, high }));
         let bytes = match object.storage {
-            _ if object.on_stack => [self.emit(Kind::Reserve(object.size as u8), &[]), self.lir.number(1)],
+            _ if object.on_stack => [self.stacked.expect("`enter` found it").0, self.lir.number(1)],
             Storage::Absolute(address) => {
                 (address.wrapping_add_signed(offset) as u16).to_le_bytes().map(|byte| self.lir.number(byte))
             }
@@ -371,11 +379,7 @@ impl Splitter<'_> {
             let address = self.argument(byte);
             self.push(Kind::Store(address), &[var], None);
         }
-        let reserved = self.lir.blocks[Function::ENTRY]
-            .code
-            .iter()
-            .find_map(|ins| if let Kind::Reserve(size) = ins.kind { Some(size) } else { None });
-        if let Some(size) = reserved {
+        if let Some((_, size)) = self.stacked {
             self.push(Kind::Release(size), &[], None);
         }
         self.finish(Kind::Return, &bytes[..bytes.len().min(3)], &[]);
