@@ -73,6 +73,11 @@ pub fn item_of(frames: &Frames, id: FunctionId, lir: &Lir, argument: Argument) -
 }
 
 impl Memory {
+    /// An overlaid local takes no room of its own.
+    fn holder(&self, item: Item) -> Item {
+        if matches!(item, Item::Object(id) if self.locals.contains_key(&id)) { Item::Locals } else { item }
+    }
+
     pub fn is_zero_page(&self, program: &Program, item: Item) -> bool {
         match item {
             Item::Object(id) if self.locals.contains_key(&id) => self.zero_page.contains_key(&Item::Locals),
@@ -91,11 +96,7 @@ impl Memory {
         let Allocation { program, routines, frames, .. } = *context;
         let mut memory = Self { locals: overlay_locals(program, context.graph), ..Self::default() };
         let mut usage = IndexMap::<Item, Usage>::new();
-        let mut note = |item: Item, change: &dyn Fn(&mut Usage)| {
-            let item =
-                if matches!(item, Item::Object(id) if memory.locals.contains_key(&id)) { Item::Locals } else { item };
-            change(usage.entry(item).or_default());
-        };
+        let mut note = |item: Item, change: &dyn Fn(&mut Usage)| change(usage.entry(memory.holder(item)).or_default());
         for (&id, routine) in routines {
             for &(instruction, weight) in &routine.accesses {
                 let Some((item, offset)) = item_of(frames, id, &routine.lir, instruction.argument) else { continue };
@@ -128,7 +129,8 @@ impl Memory {
             usage[position].size = match item {
                 Item::Object(id) => {
                     let pointers = program.objects[id].rom().into_iter().flat_map(|data| &data.pointers);
-                    pointers.for_each(|pointer| _ = usage.entry(Item::Object(pointer.target)).or_default());
+                    let targets = pointers.map(|pointer| memory.holder(Item::Object(pointer.target)));
+                    targets.for_each(|target| _ = usage.entry(target).or_default());
                     program.objects[id].size
                 }
                 Item::Slot(slot) => 1 + u32::from(slot.is_pointer),
