@@ -3,10 +3,12 @@
 mod console;
 pub mod front_end;
 mod nestopia;
+mod processor;
 
 pub use console::Console;
 pub use nespc::play::Script;
 pub use nestopia::nestopia_picture;
+pub use processor::Processor;
 
 use assert_cmd::Command;
 use std::fs;

@@ -1,0 +1,203 @@
+//! Operators against a model in Rust: on all inputs where they are bytes, and on many where they are fixed point.
+
+use crate::support::{Processor, compile};
+
+const ROUND: u16 = 0x6000;
+const INPUTS: [u16; 2] = [0x6004, 0x6008];
+const RESULTS: u16 = 0x6010;
+const BUILDS: [&str; 4] = ["-O0", "-Os", "-O2", "-O2 --no-tables"];
+
+/// A statement that stores to `R`, the type of `R`, and what it must hold, given the bits of `A` and `B`.
+struct Check {
+    statement: String,
+    result: &'static str,
+    model: Box<dyn Fn(i64, i64) -> i64>,
+}
+
+fn check(result: &'static str, expression: &str, model: impl Fn(i64, i64) -> i64 + 'static) -> Check {
+    Check { statement: format!("# := {expression}"), result, model: Box::new(model) }
+}
+
+fn bytes_of(ty: &str) -> usize {
+    match ty {
+        "byte" | "shortint" | "boolean" => 1,
+        "smallint" | "word" | "fixed" => 2,
+        "longfixed" => 3,
+        _ => 4,
+    }
+}
+
+/// Runs the checks on each pair of inputs, at each level.
+fn run(types: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
+    let (mut variables, mut statements) = (String::new(), String::new());
+    let placed = || checks.iter().zip((RESULTS..).step_by(4));
+    for (check, address) in placed() {
+        variables += &format!("R{address}: {} absolute {address};\n", check.result);
+        statements += &format!("{};\n", check.statement.replace('#', &format!("R{address}")));
+    }
+    let ([a, b], [at_a, at_b]) = (types, INPUTS);
+    let source = format!(
+        "program Operators;
+         var Turn: byte absolute {ROUND}; InA: {a} absolute {at_a}; InB: {b} absolute {at_b}; {variables}
+         procedure Compute(A: {a}; B: {b}); begin {statements} end;
+         begin while true do begin Compute(InA, InB); inc(Turn); end; nes.run; end."
+    );
+    for build in BUILDS {
+        let mut processor = Processor::new(&compile(&source, build));
+        for &[a, b] in inputs {
+            processor.poke_all(at_a, &a.to_le_bytes()[..4]);
+            processor.poke_all(at_b, &b.to_le_bytes()[..4]);
+            assert!(processor.run_to_change(ROUND, 1_000_000), "{types:?} {build}: no answer for {a} and {b}");
+            for (check, address) in placed() {
+                let expected = &(check.model)(a, b).to_le_bytes()[..bytes_of(check.result)];
+                let right = (address..).zip(expected).all(|(address, &byte)| processor.peek(address) == byte);
+                assert!(right, "{types:?} {build}: `{}` is wrong for {a} and {b}", check.statement);
+            }
+        }
+    }
+}
+
+type Model = fn(i64, i64) -> i64;
+
+const RELATIONS: [(&str, Model); 6] = [
+    ("A = B", |a, b| (a == b).into()),
+    ("A <> B", |a, b| (a != b).into()),
+    ("A < B", |a, b| (a < b).into()),
+    ("A <= B", |a, b| (a <= b).into()),
+    ("A > B", |a, b| (a > b).into()),
+    ("A >= B", |a, b| (a >= b).into()),
+];
+
+/// Each relation as a value and as a branch.
+fn relations() -> Vec<Check> {
+    let both = |(test, model): (&str, Model)| {
+        let statement = format!("if {test} then # := 7 else # := 9");
+        [check("boolean", test, model), Check { statement, ..check("byte", "", move |a, b| 9 - 2 * model(a, b)) }]
+    };
+    RELATIONS.into_iter().flat_map(both).collect()
+}
+
+/// Division by zero must return, but its value is free.
+fn division(result: &'static str, expression: &str, model: Model) -> Check {
+    let statement = format!("# := {expression}; if B = 0 then # := 0");
+    Check { statement, ..check(result, "", move |a, b| if b == 0 { 0 } else { model(a, b) }) }
+}
+
+fn values(ty: &str) -> std::ops::Range<i64> {
+    if ty == "byte" { 0..256 } else { -128..128 }
+}
+
+fn operators_on_all_inputs(types: [&str; 2]) {
+    let operators: [(&str, Model); 10] = [
+        ("A + B", |a, b| a + b),
+        ("A - B", |a, b| a - b),
+        ("A * B", |a, b| a * b),
+        ("A and B", |a, b| a & b),
+        ("A or B", |a, b| a | b),
+        ("A xor B", |a, b| a ^ b),
+        ("A shl B", |a, b| a << (b & 31)),
+        ("A shr B", |a, b| a >> (b & 31)),
+        ("min(A, B)", i64::min),
+        ("max(A, B)", i64::max),
+    ];
+    let mut checks = relations();
+    checks.extend(operators.map(|(expression, model)| check("smallint", expression, model)));
+    checks.extend([division("smallint", "A div B", |a, b| a / b), division("smallint", "A mod B", |a, b| a % b)]);
+    let pairs: Vec<_> = values(types[0]).flat_map(|a| values(types[1]).map(move |b| [a, b])).collect();
+    run(types, &checks, &pairs);
+}
+
+#[test]
+fn unsigned_operators_on_all_inputs() {
+    operators_on_all_inputs(["byte", "byte"]);
+}
+
+#[test]
+fn signed_operators_on_all_inputs() {
+    operators_on_all_inputs(["shortint", "shortint"]);
+}
+
+/// Stores each expression of `A` both as a byte and whole, since the code differs.
+fn on_all_values(ty: &str, expressions: impl Iterator<Item = (String, i64, Model)>) {
+    let expressions: Vec<_> = expressions.collect();
+    let inputs: Vec<_> = values(ty).map(|a| [a, 0]).collect();
+    for result in ["byte", "longint"] {
+        for group in expressions.chunks(128) {
+            let checks =
+                group.iter().map(|&(ref text, number, model)| check(result, text, move |a, _| model(a, number)));
+            run([ty, "byte"], &checks.collect::<Vec<_>>(), &inputs);
+        }
+    }
+}
+
+#[test]
+fn unary_operators_and_constant_shifts_on_all_inputs() {
+    let unary: [(&str, Model); 6] = [
+        ("-A", |a, _| -a),
+        ("not A", |a, _| !a),
+        ("abs(A)", |a, _| a.abs()),
+        ("ord(odd(A))", |a, _| a & 1),
+        ("lo(A)", |a, _| a & 255),
+        ("hi(A)", |a, _| a >> 8 & 255),
+    ];
+    let shifts: [(&str, Model); 2] = [("shl", |a, count| a << count), ("shr", |a, count| a >> count)];
+    for ty in ["byte", "shortint"] {
+        let shifted =
+            (0..18).flat_map(|count| shifts.map(|(shift, model)| (format!("A {shift} {count}"), count, model)));
+        on_all_values(ty, shifted.chain(unary.map(|(text, model)| (text.into(), 0, model))));
+    }
+}
+
+fn constants_on_all_inputs(ty: &str) {
+    let operators: [(&str, Model); 3] = [("*", |a, b| a * b), ("div", |a, b| a / b), ("mod", |a, b| a % b)];
+    for (operator, model) in operators {
+        let numbers = values(ty).filter(|&number| number != 0);
+        on_all_values(ty, numbers.map(|number| (format!("A {operator} ({number})"), number, model)));
+    }
+}
+
+#[test]
+fn unsigned_constant_multiply_div_and_mod_on_all_inputs() {
+    constants_on_all_inputs("byte");
+}
+
+#[test]
+fn signed_constant_multiply_div_and_mod_on_all_inputs() {
+    constants_on_all_inputs("shortint");
+}
+
+fn floor(dividend: i64, divisor: i64) -> i64 {
+    (dividend * divisor.signum()).div_euclid(divisor.abs())
+}
+
+/// The model counts in 256ths.
+#[test]
+fn fixed_point_matches_an_integer_model() {
+    let fractional: [(&str, Model); 11] = [
+        ("A + B", |a, b| a + b),
+        ("A - B", |a, b| a - b),
+        ("A * B", |a, b| (a * b) >> 8),
+        ("A * B + A", |a, b| ((a * b) >> 8) + a),
+        ("A * 3", |a, _| a * 3),
+        ("A * 0.75", |a, _| (a * 3) >> 2),
+        ("A / 3", |a, _| floor(a, 3)),
+        ("A / 4", |a, _| floor(a, 4)),
+        ("-A", |a, _| -a),
+        ("abs(A)", |a, _| a.abs()),
+        ("A + 1.5", |a, _| a + 384),
+    ];
+    let whole: [(&str, Model); 2] = [("trunc(A)", |a, _| a / 256), ("round(A)", |a, _| (a + 128) >> 8)];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for types in [["fixed", "fixed"], ["longfixed", "fixed"], ["longfixed", "longfixed"]] {
+        let mut checks = relations();
+        checks.extend(fractional.map(|(expression, model)| check(types[0], expression, model)));
+        checks.extend(whole.map(|(expression, model)| check("longint", expression, model)));
+        checks
+            .extend([check(types[0], "frac(A)", |a, _| a % 256), division(types[0], "A / B", |a, b| floor(a << 8, b))]);
+        let limits = types.map(|ty| 1 << (8 * bytes_of(ty) - 1));
+        let edges = |limit: i64| [-limit, -257, -256, -255, -129, -128, -1, 0, 1, 127, 128, 255, 256, 384, limit - 1];
+        let mut inputs: Vec<_> = edges(limits[0]).iter().flat_map(|&a| edges(limits[1]).map(|b| [a, b])).collect();
+        inputs.extend((0..400).map(|_| limits.map(|limit| rng.i64(-limit..limit) >> rng.u32(..12))));
+        run(types, &checks, &inputs);
+    }
+}

@@ -1,0 +1,85 @@
+//! Random programs must give one checksum under Free Pascal, in the IR interpreter and as a ROM at every level.
+//! `scripts/random-programs` runs many more. A failure that it has shrunk belongs in `tests/programs`.
+
+mod generator;
+mod oracle;
+mod shrink;
+mod text;
+mod trial;
+
+use crate::support::{Project, repository};
+use std::ops::Range;
+use std::time::Instant;
+use std::{env, fs, panic};
+use trial::{Failure, STAGES};
+
+/// How many programs share a run of Free Pascal.
+const BATCH: u64 = 100;
+
+/// What the programs find in `Seed`.
+const INPUT: u16 = 0x6B1D;
+
+/// Checks the programs of these seeds, and shows each that fails.
+fn check_seeds(seeds: Range<u64>, mut failed: impl FnMut(u64, &str, Failure)) {
+    let (programs, project): (Vec<_>, _) = (seeds.clone().map(generator::generate).collect(), Project::new());
+    for ((seed, program), expected) in seeds.zip(&programs).zip(oracle::checksums(&programs)) {
+        let source = text::for_nespc(program);
+        let verdict = expected
+            .map_err(Failure::of_oracle)
+            .and_then(|expected| STAGES.iter().try_for_each(|stage| stage.check(&project, &source, expected)));
+        if let Err(failure) = verdict {
+            failed(seed, program, failure);
+        }
+    }
+}
+
+#[test]
+fn some_programs_agree() {
+    check_seeds(0..60, |seed, _, failure| panic!("seed {seed}: {failure}"));
+}
+
+/// Each program's first line gives its checksum, as in `{ Checksum 1234 }`.
+#[test]
+fn programs_that_once_failed() {
+    let project = Project::new();
+    for file in fs::read_dir(repository("tests/programs")).unwrap().map(|entry| entry.unwrap().path()) {
+        let source = fs::read_to_string(&file).unwrap();
+        let expected = source.split_whitespace().nth(2).unwrap().parse().unwrap();
+        if let Err(failure) = STAGES.iter().try_for_each(|stage| stage.check(&project, &source, expected)) {
+            panic!("{}: {failure}", file.display());
+        }
+    }
+}
+
+/// The smallest program that fails in the same way, ready for `tests/programs`.
+fn shrunk(program: &str, failure: &Failure) -> String {
+    let project = Project::new();
+    let expected = |program: &str| oracle::checksums(&[program.into()]).remove(0);
+    let small = shrink::shrink(program.into(), |program| {
+        failure.recurs(&project, &text::for_nespc(program), || expected(program))
+    });
+    format!("{{ Checksum {} }}\n{}", expected(&small).unwrap_or_default(), text::for_nespc(&small))
+}
+
+#[test]
+#[ignore = "run by scripts/random-programs"]
+fn many_programs_agree() {
+    let number = |name| env::var(name).unwrap().parse::<u64>().unwrap();
+    let (first, count, most_shrunk) = (number("FIRST"), number("COUNT"), number("SHRINK"));
+    let (folder, started, mut failures) = (repository("target/random-programs"), Instant::now(), 0);
+    fs::create_dir_all(&folder).unwrap();
+    // The compiler's panics are reported as failures.
+    panic::set_hook(Box::new(|_| {}));
+    for start in (first..first + count).step_by(BATCH as usize) {
+        let end = (start + BATCH).min(first + count);
+        check_seeds(start..end, |seed, program, failure| {
+            failures += 1;
+            let file = folder.join(format!("{seed}.pas"));
+            println!("{}: {failure}", file.display());
+            let source = if failures <= most_shrunk { shrunk(program, &failure) } else { text::for_nespc(program) };
+            fs::write(file, source).unwrap();
+        });
+        println!("{} programs, {failures} failures, {} s", end - first, started.elapsed().as_secs());
+    }
+    assert_eq!(failures, 0);
+}
