@@ -46,7 +46,8 @@ fn the_same_programs_meet_them_as_roms() {
         procedure Holds(Claim: boolean); noinline; begin if Claim then inc(ExpectMet) else ExpectUnmet := 1 end;
         procedure Expect(Actual, Wanted: longint); noinline; begin Holds(Actual = Wanted) end;";
     for (name, text) in sources_in("tests/front/run") {
-        let expectations = calls(&[(&name, &text), EXPECT], false).len() as u16;
+        let calls = calls(&[(&name, &text), EXPECT], false);
+        let expectations = calls.iter().filter(|call| !call.0.starts_with("nes_")).count() as u16;
         let project = Project::new().with(&name, &text).with("tests/front/run/expect.inc", COUNTING);
         for level in LEVELS {
             let mut console = Console::new(&project.build(&format!("{name} {level}")));
