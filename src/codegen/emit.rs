@@ -12,6 +12,7 @@ use crate::diag::Sources;
 use crate::ir::{Linkage, Program};
 use crate::opt::Wallet;
 use crate::opt::calls::CallGraph;
+use indexmap::IndexMap;
 use std::fmt::Write;
 
 const PAGE: u32 = 256;
@@ -99,8 +100,8 @@ fn padding(printed: &Printed, at: u32, wallet: &mut Wallet) -> u32 {
     if best > 0 && wallet.buy(crossings(0) - crossings(best), best, || "page placement".into()) { best } else { 0 }
 }
 
-fn uses(program: &Program, items: &indexmap::IndexMap<Item, u32>) -> Vec<Use> {
-    let mut by_name = indexmap::IndexMap::<&str, u32>::new();
+fn uses(program: &Program, items: &IndexMap<Item, u32>) -> Vec<Use> {
+    let mut by_name = IndexMap::<&str, u32>::new();
     for (item, size) in items {
         let name = match item {
             Item::Object(id) => &program.objects[*id].name,

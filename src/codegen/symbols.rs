@@ -1,5 +1,6 @@
 //! The symbols of a module, and the text that declares its variables and tables.
 
+use super::m6502::convention::is_cdecl;
 use super::memory::{Item, Memory};
 use super::names::Names;
 use crate::ir::{Field, FunctionId, Linkage, Object, ObjectId, Program, Storage};
@@ -91,8 +92,7 @@ impl<'a> Symbols<'a> {
         }
         for id in graph.bottom_up().rev() {
             // The symbol of a routine with C's convention is its bridge's.
-            let symbol =
-                own_symbol(id).filter(|_| !super::m6502::convention::is_cdecl(&program.functions[id])).cloned();
+            let symbol = own_symbol(id).filter(|_| !is_cdecl(&program.functions[id])).cloned();
             let symbol = symbol.unwrap_or_else(|| symbols.names.fresh(&program.functions[id].name, None));
             symbols.functions.insert(id, symbol);
         }

@@ -18,6 +18,10 @@ impl Type {
     pub const BYTE: Self = Self::Int { bytes: 1, signed: false };
     pub const WORD: Self = Self::Int { bytes: 2, signed: false };
 
+    pub fn unsigned(bytes: u32) -> Self {
+        Self::Int { bytes: bytes as u8, signed: false }
+    }
+
     pub fn bytes(self) -> u32 {
         match self {
             Self::Int { bytes, .. } => bytes.into(),

@@ -2,12 +2,13 @@
 
 use super::addresses::join_bytes;
 use super::demand::Demand;
-use super::edit::{Builder, defining_blocks, rewrite};
+use super::edit::{Builder, defining_blocks, instructions, rewrite};
 use super::ranges::Ranges;
 use super::routines::{Routine, Routines};
 use super::tables::Shop;
 use super::wallet::Wallet;
 use super::weights::BlockWeights;
+use crate::diag::Span;
 use crate::ir::{
     Base, BinOp, Block, Data, Function, Index, Int, Object, ObjectId, Op, Place, Range, Storage, Type, Value,
 };
@@ -24,10 +25,6 @@ const PRODUCT_CYCLES_SAVED: f32 = 200.0;
 
 /// Tables of `(i + bias)^2 / 4`, by their bias.
 pub type Squares = FxHashMap<Int, ObjectId>;
-
-fn unsigned(bytes: u32) -> Type {
-    Type::Int { bytes: bytes as u8, signed: false }
-}
 
 fn shift_right(builder: &mut Builder, mut value: Value, mut count: u32) -> Value {
     while count > 0 {
@@ -63,7 +60,7 @@ pub fn strip_signs(function: &mut Function, ranges: &Ranges) -> bool {
         }
         let mut magnitude = |value, sign, range: Range| {
             let positive = negate_if(builder, value, sign);
-            builder.wrap(unsigned(range.narrowest().bytes()), positive)
+            builder.wrap(Type::unsigned(range.narrowest().bytes()), positive)
         };
         let (left, right) = (magnitude(left, left_sign, dividend), magnitude(right, right_sign, divisor));
         let sign = match (op, left_sign, right_sign) {
@@ -114,17 +111,16 @@ pub fn split_for_tables(
             (BinOp::Mul, Some(factor)) if factor > 0 && factor.count_ones() == 1 => {
                 let (count, moved) = (factor.ilog2(), width.saturating_sub(factor.ilog2() / 8));
                 (is_long_shift(count, moved, range) && pays(10 * moved, 2))
-                    .then(|| shift_by_bytes(builder, left, range, count as i32, width, ranges.of_value(value)))
+                    .then(|| shift_by_bytes(builder, left, range, count as i32, demand.type_of(ranges, value)))
             }
             (BinOp::Shr, Some(count)) if range.low >= 0 => (is_long_shift(count as u32, width, range)
                 && pays(10 * width, 2))
-            .then(|| shift_by_bytes(builder, left, range, -count as i32, width, ranges.of_value(value))),
+            .then(|| shift_by_bytes(builder, left, range, -count as i32, demand.type_of(ranges, value))),
             (BinOp::Mul, None) if left != right || range.count() > 256 => {
                 let (varying, steady) = if depth(left) >= depth(right) { (left, right) } else { (right, left) };
                 let product = Product { ranges, block, width, runs: weights[block], all_runs: products };
                 let sum = product.by_squares(builder, varying, steady, shop, squares)?;
-                let full = ranges.of_value(value);
-                Some(builder.wrap(if width == full.bytes() { full.narrowest() } else { unsigned(width) }, sum))
+                Some(builder.wrap(demand.type_of(ranges, value), sum))
             }
             _ => None,
         }
@@ -136,14 +132,7 @@ fn is_long_shift(count: u32, bytes: u32, range: Range) -> bool {
 }
 
 /// Each byte of the result is a part of one byte of the operand and a part of its neighbour.
-fn shift_by_bytes(
-    builder: &mut Builder,
-    value: Value,
-    range: Range,
-    leftward: i32,
-    width: u32,
-    result: Range,
-) -> Value {
+fn shift_by_bytes(builder: &mut Builder, value: Value, range: Range, leftward: i32, ty: Type) -> Value {
     let (whole, bits) = (leftward.div_euclid(8), Int::from(leftward.rem_euclid(8)));
     let source = |builder: &mut Builder, byte: i32| match u32::try_from(byte) {
         Ok(byte) if byte < range.bytes() || range.low < 0 => byte_of(builder, value, byte),
@@ -156,8 +145,8 @@ fn shift_by_bytes(
         let high_part = builder.wrap(Type::BYTE, high_part);
         builder.binary(BinOp::Or, low_part, high_part)
     };
-    let bytes: Vec<_> = (0..width as i32).map(result_byte).collect();
-    join_bytes(builder, &bytes, if width == result.bytes() { result.narrowest() } else { unsigned(width) })
+    let bytes: Vec<_> = (0..ty.bytes() as i32).map(result_byte).collect();
+    join_bytes(builder, &bytes, ty)
 }
 
 /// Divides each byte's share by itself, then the sum of the remainders.
@@ -247,7 +236,7 @@ impl Product<'_> {
     }
 }
 
-fn table_of_squares(bias: Int, span: crate::diag::Span) -> Object {
+fn table_of_squares(bias: Int, span: Span) -> Object {
     let plane = |shift| (0..Int::from(SQUARES_PLANE)).map(move |index| (((index + bias).pow(2) / 4) >> shift) as u8);
     let data = Data { bytes: plane(0).chain(plane(8)).collect(), pointers: Vec::new() };
     Object { byte_stride: SQUARES_PLANE, ..Object::new("squares", span, 2 * SQUARES_PLANE, Storage::Rom(data)) }
@@ -265,9 +254,8 @@ pub fn call_routines(
     let mut divided = FxHashMap::default();
     rewrite(function, &ranges.cfg, |builder, block, value| {
         let Op::Binary(op, left, right) = builder.function[value] else { return None };
-        let (range, other, result) = (ranges.at(left, block), ranges.at(right, block), ranges.of_value(value));
-        let width = demand.width(ranges, value).max(1);
-        let ty = if width == result.bytes() { result.narrowest() } else { unsigned(width) };
+        let (range, other, ty) = (ranges.at(left, block), ranges.at(right, block), demand.type_of(ranges, value));
+        let width = ty.bytes();
         let raw = match (op, builder.function.as_constant(right)) {
             (BinOp::Div | BinOp::Mod, Some(divisor)) if range.high < divisor.saturating_mul(2) => {
                 let once = builder.binary(BinOp::Le, right, left);
@@ -299,7 +287,7 @@ pub fn call_routines(
                 let routine = Routine::Multiply { bytes: width, multiplier_bytes: turns(range).min(turns(other)) };
                 routines.call(builder, routine, long, short)
             }
-            (BinOp::Shl, None) => routines.call(builder, Routine::Shift { op, ty: unsigned(width) }, left, right),
+            (BinOp::Shl, None) => routines.call(builder, Routine::Shift { op, ty: Type::unsigned(width) }, left, right),
             (BinOp::Shr, None) => routines.call(builder, Routine::Shift { op, ty: range.narrowest() }, left, right),
             _ => return None,
         };
@@ -308,7 +296,7 @@ pub fn call_routines(
 }
 
 pub fn needs_routines(function: &Function) -> bool {
-    super::edit::instructions(function).any(|(_, op)| match *op {
+    instructions(function).any(|(_, op)| match *op {
         Op::Binary(BinOp::Mul | BinOp::Shl | BinOp::Shr, _, right) => function.as_constant(right).is_none(),
         Op::Binary(op, ..) => matches!(op, BinOp::Div | BinOp::Mod),
         _ => false,

@@ -3,7 +3,7 @@
 use super::calls::{CallGraph, is_external, roots};
 use super::edit::instructions;
 use super::memory::object_of;
-use crate::ir::{AsmPiece, Base, FunctionId, Linkage, ObjectId, Op, Program, Storage, Type};
+use crate::ir::{AsmPiece, Base, FunctionId, Linkage, ObjectId, Op, Place, Program, Storage, Type};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -61,7 +61,7 @@ fn copy_function(program: &mut Program, id: FunctionId) -> FunctionId {
         }
     };
     for inst in copy.insts.values_mut() {
-        if let Some(crate::ir::Place { base: Base::Object(object), .. }) = inst.op.place_mut() {
+        if let Some(Place { base: Base::Object(object), .. }) = inst.op.place_mut() {
             own(object);
         } else if let Op::Asm(pieces) = &mut inst.op {
             pieces.iter_mut().for_each(|piece| {

@@ -26,6 +26,12 @@ impl Demand {
         self.0[value].min(ranges.of_value(value).bytes())
     }
 
+    /// The type that holds the bytes to compute.
+    pub fn type_of(&self, ranges: &Ranges, value: Value) -> Type {
+        let (range, width) = (ranges.of_value(value), self.width(ranges, value).max(1));
+        if width == range.bytes() { range.narrowest() } else { Type::unsigned(width) }
+    }
+
     fn new(function: &Function, ranges: &Ranges, truncates: bool) -> Self {
         let mut demand = Self(SecondaryMap::with_capacity(function.insts.len()));
         let fitting = |bytes: u32| if truncates { bytes } else { ALL_BYTES };

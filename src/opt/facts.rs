@@ -1,11 +1,10 @@
 //! Carries ranges across the whole program, through arguments, results and memory, and records them in the IR.
 
-use super::calls::{CallGraph, Effects, Touched};
+use super::calls::{CallGraph, Effects, Touched, is_external};
+use super::edit::instructions;
 use super::memory::{Objects, bounds, extent_by, object_of, read_rom};
 use super::ranges::Ranges;
-use crate::ir::{
-    Block, Cfg, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Range, Terminator, Type, Value,
-};
+use crate::ir::{Block, Cfg, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Range, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
@@ -74,14 +73,12 @@ pub fn record_facts(program: &mut Program, graph: &CallGraph, effects: &Effects)
     for id in graph.bottom_up() {
         let function = &program.functions[id];
         analysis.results[id] = function.result.map_or(Range::ANY, Type::range);
-        if function.result.is_some() && !super::calls::is_external(function) {
+        if function.result.is_some() && !is_external(function) {
             analysis.trusts_memory = false;
-            let ranges = analysis.analyse(id, &[]);
-            let returned = ranges.cfg.order.iter().filter_map(|&block| match function.blocks[block].terminator {
-                Terminator::Return(Some(value)) if ranges.is_reached(block) => Some(ranges.at(value, block)),
-                _ => None,
-            });
-            analysis.results[id] = returned.reduce(Range::union).unwrap_or(Range::ANY).intersect(analysis.results[id]);
+            let returned = analysis.analyse(id, &[]).returned(function).intersect(analysis.results[id]);
+            if !returned.is_empty() {
+                analysis.results[id] = returned;
+            }
         }
     }
     analysis.trusts_memory = true;
@@ -127,7 +124,7 @@ impl Analysis<'_> {
             let is_known = function.linkage == Linkage::Private && !self.graph.is_recursive(id);
             let arguments = if is_known { std::mem::take(&mut passed[id]) } else { Vec::new() };
             let reads_changed = || {
-                let mut loaded = super::edit::instructions(function).filter(|(_, op)| matches!(op, Op::Load(..)));
+                let mut loaded = instructions(function).filter(|(_, op)| matches!(op, Op::Load(..)));
                 loaded.any(|(_, op)| {
                     op.place().and_then(object_of).is_some_and(|object| changed.binary_search(&object).is_ok())
                 })

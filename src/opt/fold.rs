@@ -2,7 +2,7 @@
 
 use super::edit::with_constant;
 use super::memory::{Objects, bounds, read_rom};
-use crate::ir::{Base, BinOp, Function, Int, Op, Place, Type, Value};
+use crate::ir::{Base, BinOp, Function, Index, Int, Op, Place, Type, Value};
 use cranelift_entity::SecondaryMap;
 
 pub enum Folded {
@@ -154,8 +154,7 @@ impl Folder<'_> {
             place.indexes.insert_from_slice(0, &target.indexes);
             return Some(Folded::Op(op));
         }
-        let constant =
-            |(position, index): (usize, &crate::ir::Index)| Some((position, self.function.as_constant(index.value)?));
+        let constant = |(position, index): (usize, &Index)| Some((position, self.function.as_constant(index.value)?));
         if let Some((position, number)) = place.indexes.iter().enumerate().find_map(constant) {
             let index = place.indexes.remove(position);
             let valid = if bounds(&index).contains(number) { number as i32 } else { index.low };

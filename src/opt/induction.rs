@@ -2,9 +2,9 @@
 
 use super::counter::{Counter, ExitTest, counters};
 use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in};
-use super::memory::{Objects, is_volatile, same_place};
+use super::memory::{Objects, extent, is_volatile, object_of, same_place};
 use super::ranges::Ranges;
-use crate::ir::{BinOp, Block, Function, Int, LoopId, Op, Range, Terminator, Type, Value};
+use crate::ir::{BinOp, Block, Function, Int, LoopId, Op, Place, Range, Terminator, Type, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Bounds the test of every pair of accesses.
@@ -170,9 +170,8 @@ impl Counted<'_> {
             .instructions(function)
             .chain(self.blocks().iter().flat_map(|&block| function.blocks[block].params.clone()))
             .collect();
-        let own_element = |ty: Type, place: &crate::ir::Place| {
-            let is_whole = ty.bytes() == 1
-                || super::memory::object_of(place).is_some_and(|object| objects[object].byte_stride > 1);
+        let own_element = |ty: Type, place: &Place| {
+            let is_whole = ty.bytes() == 1 || object_of(place).is_some_and(|object| objects[object].byte_stride > 1);
             let mut varying = place.operands().filter(|operand| inside.contains(operand));
             is_whole
                 && place.indexes.len() == 1
@@ -183,10 +182,8 @@ impl Counted<'_> {
             && accesses.len() <= MOST_ACCESSES
             && accesses.iter().filter(|access| access.2).all(|&(ty, place, _)| {
                 let apart = |&(other_type, other, _): &(Type, _, bool)| {
-                    let reach = |ty, place| {
-                        super::memory::object_of(place)
-                            .map(|object| (object, super::memory::extent(&objects[object], ty, place)))
-                    };
+                    let reach =
+                        |ty, place| object_of(place).map(|object| (object, extent(&objects[object], ty, place)));
                     let overlap = reach(ty, place)
                         .zip(reach(other_type, other))
                         .is_some_and(|(one, other)| one.0 == other.0 && one.1.overlaps(other.1));

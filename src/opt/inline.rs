@@ -6,7 +6,9 @@ use super::memory::object_of;
 use super::wallet::Wallet;
 use super::weights::{block_weights, function_size, function_weights};
 use crate::diag::{FileId, Span};
-use crate::ir::{Block, Cfg, Function, FunctionId, Inlining, Linkage, Op, Program, Storage, Terminator, Type, Value};
+use crate::ir::{
+    Block, Cfg, Function, FunctionId, Inlining, Linkage, Object, Op, Program, Storage, Terminator, Type, Value,
+};
 use cranelift_entity::SecondaryMap;
 
 /// In estimated bytes. Past this a routine takes no more bodies, so that the time to compile stays in proportion.
@@ -73,12 +75,12 @@ pub fn inline(
                 credit(&mut caller, &copies, site, &program.library);
             }
             for &(.., callee) in chosen.iter().filter(|chosen| sites[chosen.2] == 1) {
- // A long chain of routines would otherwise keep every stage of its growth.
- if program.functions[callee].linkage == Linkage::Private {
-  program.functions[callee] = Function::new("", Default::default(), &[], None);
- }
-}
-results.apply(&mut caller);
+                // A long chain of routines would otherwise keep every stage of its growth.
+                if program.functions[callee].linkage == Linkage::Private {
+                    program.functions[callee] = Function::new("", Default::default(), &[], None);
+                }
+            }
+            results.apply(&mut caller);
             super::clean(&mut caller, &program.objects, effects);
             program.functions[id] = caller;
         }
@@ -92,7 +94,7 @@ results.apply(&mut caller);
 }
 
 fn can_be_copied(program: &Program, function: &Function) -> bool {
-    let is_large_local = |object: &crate::ir::Object| object.storage == Storage::Local && object.size > LARGEST_LOCAL;
+    let is_large_local = |object: &Object| object.storage == Storage::Local && object.size > LARGEST_LOCAL;
     let stands_in_way = |op: &Op| {
         // Assembly may return by itself, or define labels.
         matches!(op, Op::Asm(_))

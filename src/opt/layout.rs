@@ -8,9 +8,10 @@ use super::calls::CallGraph;
 use super::edit::{Builder, instructions, rewrite};
 use super::points_to::{Class, Node, PointsTo};
 use crate::ir::{
-    Base, BinOp, Cfg, Data, Field, FunctionId, Index, Object, ObjectId, Op, Place, Program, Storage, Type,
+    Base, BinOp, Cfg, Data, Field, FunctionId, Index, Object, ObjectId, Op, Place, Program, Relocation, Storage,
+    Terminator, Type, Value,
 };
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Locals in a region lose their overlay, so only this many bytes of them may join one.
@@ -75,7 +76,7 @@ pub fn lay_out(program: &mut Program, graph: &CallGraph) {
 
 /// Lists the objects in use by class.
 fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (IndexMap<Class, Vec<ObjectId>>, Pointers) {
-    let mut used = indexmap::IndexSet::new();
+    let mut used = IndexSet::new();
     let mut pointers = Pointers::default();
     for id in graph.bottom_up() {
         let function = &program.functions[id];
@@ -91,8 +92,7 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
         // Only a test can tell `nil` from the first element.
         let tested =
             instructions(function).filter(|(_, op)| matches!(op, Op::Binary(..))).flat_map(|(_, op)| op.operands());
-        let branches =
-            function.blocks.values().filter(|data| matches!(data.terminator, crate::ir::Terminator::Branch(..)));
+        let branches = function.blocks.values().filter(|data| matches!(data.terminator, Terminator::Branch(..)));
         let tested = tested.chain(branches.map(|data| data.terminator.operands()[0]));
         pointers.may_be_nil.extend(tested.filter_map(|value| classes.find(Node::Value(id, value))));
     }
@@ -207,7 +207,7 @@ impl Layout {
     }
 }
 
-fn offset_of(builder: &mut Builder, place: &Place, region: &Region) -> crate::ir::Value {
+fn offset_of(builder: &mut Builder, place: &Place, region: &Region) -> Value {
     let terms: Vec<_> =
         place.indexes.iter().map(|index| builder.with(BinOp::Mul, index.value, index.stride.into())).collect();
     let sum = builder.sum(terms);
@@ -225,8 +225,7 @@ fn joined(program: &Program, members: &[ObjectId], region: Region) -> Object {
         let moved = |at: u32| (start + region.spread(at as i32)) as u32;
         if let Some(rom) = object.rom() {
             rom.bytes.iter().zip(0..).for_each(|(&byte, at)| data.bytes[moved(at) as usize] = byte);
-            data.pointers
-                .extend(rom.pointers.iter().map(|&pointer| crate::ir::Relocation { at: moved(pointer.at), ..pointer }));
+            data.pointers.extend(rom.pointers.iter().map(|&pointer| Relocation { at: moved(pointer.at), ..pointer }));
         }
         let elements = object.size / region.element_size as u32;
         for plane in 0..region.element_size as u32 {

@@ -1,6 +1,6 @@
 //! Which bytes an access can touch.
 
-use crate::ir::{Base, Index, Int, Object, ObjectId, Place, Range, Type};
+use crate::ir::{Base, BinOp, Index, Int, Object, ObjectId, Place, Range, Type};
 use cranelift_entity::PrimaryMap;
 
 pub type Objects = PrimaryMap<ObjectId, Object>;
@@ -23,7 +23,7 @@ pub fn bounds(index: &Index) -> Range {
 
 /// The offsets at which a place can start, if each index lies in the range that `range_of` gives.
 pub fn starts(place: &Place, range_of: impl Fn(&Index) -> Range) -> Range {
-    use crate::ir::BinOp::{Add, Mul};
+    use BinOp::{Add, Mul};
     let terms = place.indexes.iter().map(|index| range_of(index).apply(Mul, Range::exactly(index.stride.into())));
     terms.fold(Range::exactly(place.offset.into()), |sum, term| sum.apply(Add, term))
 }

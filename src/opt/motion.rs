@@ -6,7 +6,7 @@ use super::memory::{Objects, bounds, is_volatile, object_of};
 use super::ranges::Ranges;
 use super::simplify::{overwrites, writers};
 use super::weights::BlockWeights;
-use crate::ir::{Block, Cfg, Function, Op, Terminator, Value};
+use crate::ir::{Base, Block, Cfg, Function, Op, Terminator, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Bounds the work for each load.
@@ -43,7 +43,7 @@ pub fn hoist(
                                     .iter()
                                     .all(|index| ranges.at(index.value, preheader).within(bounds(index)))
                             };
-                            let is_direct = matches!(place.base, crate::ir::Base::Object(_));
+                            let is_direct = matches!(place.base, Base::Object(_));
                             // A copy of a fixed element is no faster to read than the element.
                             let is_element = place.indexes.is_empty()
                                 && object_of(place).is_some_and(|object| objects[object].size > LARGEST_SCALAR);

@@ -2,7 +2,9 @@
 
 use super::calls::CallGraph;
 use super::edit::instructions;
-use crate::ir::{Base, BinOp, FunctionId, Linkage, ObjectId, Op, Place, Program, Terminator, Type, Value};
+use crate::ir::{
+    AsmPiece, Base, BinOp, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Terminator, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,7 +66,7 @@ impl PointsTo {
             Base::Object(object) | Base::Within(object, _) => Node::Object(object),
             Base::Pointer(pointer) => node(pointer),
         };
-        let is_pointer = |function: &crate::ir::Function, value| match function[value] {
+        let is_pointer = |function: &Function, value| match function[value] {
             Op::Param(ty, _) | Op::Load(ty, _) => ty == Type::Pointer,
             Op::Call(callee, _) => program.functions[callee].result == Some(Type::Pointer),
             Op::Address(_) | Op::Expose(_) => true,
@@ -120,7 +122,7 @@ impl PointsTo {
                 }
                 Op::Asm(pieces) => {
                     for piece in pieces {
-                        if let crate::ir::AsmPiece::Object(object) = piece {
+                        if let AsmPiece::Object(object) = piece {
                             self.unite(Node::Object(*object), exposed);
                         }
                     }

@@ -4,6 +4,7 @@ use super::edit::with_constant;
 use super::memory::bounds;
 use crate::ir::{BinOp, Block, Cfg, Function, Int, Op, Range, Terminator, Value};
 use cranelift_entity::SecondaryMap;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 /// After this many passes, loop parameters take their declared ranges.
@@ -66,6 +67,15 @@ impl Ranges {
         let facts = self.facts.get(&value).into_iter().flatten().rev().take(32);
         let fact = facts.into_iter().find(|(from, _)| self.cfg.dominates(*from, block));
         fact.map_or(self.defined[value], |fact| fact.1.intersect(self.defined[value]))
+    }
+
+    /// What the function can return.
+    pub fn returned(&self, function: &Function) -> Range {
+        let returned = self.cfg.order.iter().filter_map(|&block| match function.blocks[block].terminator {
+            Terminator::Return(Some(value)) if self.reached[block] => Some(self.at(value, block)),
+            _ => None,
+        });
+        returned.fold(Range::EMPTY, Range::union)
     }
 
     pub fn is_reached(&self, block: Block) -> bool {
@@ -172,7 +182,7 @@ impl Ranges {
             }
             Terminator::Switch(selector, cases, default) => {
                 let range = self.at(*selector, block);
-                let mut arms = indexmap::IndexMap::new();
+                let mut arms = IndexMap::new();
                 for (case, arm) in cases.iter().map(|(case, arm)| (case.intersect(range), arm)) {
                     let all = arms.entry(*arm).or_insert(case);
                     *all = all.union(case);

@@ -36,15 +36,11 @@ pub struct Routines<'a> {
     pub made: IndexMap<Routine, (FunctionId, ObjectId)>,
 }
 
-fn unsigned(bytes: u32) -> Type {
-    Type::Int { bytes: bytes as u8, signed: false }
-}
-
 impl Routine {
     fn params(self) -> [Type; 2] {
         match self {
             Self::Multiply { bytes, multiplier_bytes: other } | Self::Divide { bytes, divisor_bytes: other, .. } => {
-                [bytes, other].map(unsigned)
+                [bytes, other].map(Type::unsigned)
             }
             Self::Shift { ty, .. } => [ty, Type::BYTE],
         }

@@ -6,7 +6,7 @@ use super::fold::{Folded, Folder, opposite};
 use super::memory::{Objects, is_volatile, may_alias, object_of, same_place};
 use super::thread::thread_jumps;
 use super::tidy::tidy;
-use crate::ir::{BinOp, Block, Cfg, Function, LoopId, Op, Place, Terminator, Type, Value};
+use crate::ir::{BinOp, Block, Cfg, Function, Int, LoopId, Op, Place, Terminator, Type, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -222,7 +222,7 @@ impl Walk<'_> {
 }
 
 /// Where a branch or a switch goes, if its operand is known.
-pub fn decide(terminator: &Terminator, known: impl Fn(Value) -> Option<crate::ir::Int>) -> Option<Block> {
+pub fn decide(terminator: &Terminator, known: impl Fn(Value) -> Option<Int>) -> Option<Block> {
     match terminator {
         Terminator::Branch(test, yes, no) => Some(if known(*test)? != 0 { *yes } else { *no }),
         Terminator::Switch(selector, cases, default) => {

@@ -108,12 +108,14 @@ impl Chooser<'_> {
         // A table is read straight into an index register, and several can share the input's.
         let is_shared = self.indexes[input] || self.uses[input] > 2;
         let cycles = cycles + 2.0 * f32::from(u8::from(self.indexes[value]) + u8::from(is_shared));
-        let (inputs, range) = (self.ranges.of_value(input), self.ranges.of_value(value));
+        let inputs = self.ranges.of_value(input);
         let (width, most) =
             (self.demand.width(self.ranges, value), (cycles - INDEX_CYCLES - READ_CYCLES) * self.weights[block]);
         let is_test = matches!(self.function[value], Op::Binary(op, ..) if op.is_comparison());
         let unwrapped = |value| if let Op::Wrap(_, inner) = self.function[value] { inner } else { value };
-let is_table = self.function[unwrapped(value)].place().is_some_and(|place| place.operands().all(|index| index == input || unwrapped(index) == input));
+        let is_table = self.function[unwrapped(value)]
+            .place()
+            .is_some_and(|place| place.operands().all(|index| index == input || unwrapped(index) == input));
         if is_test
             || is_table
             || width == 0
@@ -122,7 +124,7 @@ let is_table = self.function[unwrapped(value)].place().is_some_and(|place| place
         {
             return None;
         }
-        let ty = Type::Int { bytes: width as u8, signed: range.low < 0 && width == range.bytes() };
+        let ty = self.demand.type_of(self.ranges, value);
         let lookup = Lookup::new(
             inputs,
             &results(self.function, shop.objects, value, input, inputs, &mut FxHashMap::default()),

@@ -1,8 +1,8 @@
 //! Estimates of how often code runs, and of its size.
 
-use super::calls::CallGraph;
+use super::calls::{CallGraph, roots};
 use super::counter::counters;
-use crate::ir::{BinOp, Block, Cfg, Function, FunctionId, LoopId, Op, Program, Terminator};
+use crate::ir::{BinOp, Block, Cfg, Function, FunctionId, Linkage, LoopId, Op, Program, Terminator};
 use cranelift_entity::SecondaryMap;
 
 const UNKNOWN_TRIPS: f32 = 8.0;
@@ -15,8 +15,8 @@ pub type BlockWeights = SecondaryMap<Block, f32>;
 /// The runs of each function.
 pub fn function_weights(program: &Program, graph: &CallGraph) -> SecondaryMap<FunctionId, f32> {
     let mut weights = SecondaryMap::<FunctionId, f32>::new();
-    for id in super::calls::roots(program) {
-        let is_main = matches!(program.functions[id].linkage, crate::ir::Linkage::Main { .. });
+    for id in roots(program) {
+        let is_main = matches!(program.functions[id].linkage, Linkage::Main { .. });
         weights[id] = if is_main { 1.0 } else { FRAMES };
     }
     for id in graph.bottom_up().rev() {

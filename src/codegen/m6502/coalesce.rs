@@ -4,7 +4,7 @@
 use super::Context;
 use super::lir::{Base, Home, Ins, Kind, Lir, Var};
 use super::live::{Liveness, Uses};
-use crate::ir::Cfg;
+use crate::ir::{Cfg, Function};
 use crate::opt::calls::Touched;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -140,7 +140,7 @@ fn conflicts(context: &Context, lir: &Lir, cfg: &Cfg, candidates: &[(f32, Var, V
                 define(var, &|other| live.contains(other) && !equals[position].contains(&other));
             }
         });
-        if block == crate::ir::Function::ENTRY {
+        if block == Function::ENTRY {
             live.iter().for_each(|var| define(var, &|other| live.contains(other)));
         }
     }

@@ -1,6 +1,7 @@
 //! A routine's chosen instructions, and the order of its blocks.
 
 use super::lir::Test;
+use super::moves::LOADS;
 use super::state::{Argument, Instruction};
 use crate::diag::Span;
 use crate::isa::{Flags, Mnemonic};
@@ -170,8 +171,8 @@ impl CodeBlock {
         };
         let at = self.lines.iter().rposition(|line| sets_flags(&line.0))?;
         let is_certain = at == 0 || self.lines[at - 1].0.argument != Argument::Skip;
-        let loaded = number(self.lines[at].0.argument)
-            .filter(|_| is_certain && super::moves::LOADS.contains(&self.lines[at].0.mnemonic))?;
+        let loaded =
+            number(self.lines[at].0.argument).filter(|_| is_certain && LOADS.contains(&self.lines[at].0.mnemonic))?;
         Some(if loaded == 0 { Mnemonic::Beq } else { Mnemonic::Bne })
     }
 }

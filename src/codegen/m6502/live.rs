@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::lir::{Ins, Kind, Lir, Source, Var};
-use crate::ir::{Block, Cfg};
+use crate::ir::{Block, Cfg, ObjectId};
 use crate::opt::calls::Touched;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
@@ -96,12 +96,7 @@ impl<'a> Liveness<'a> {
             .for_each(|cell| live.insert(cell));
     }
 
-    pub fn cells_of(
-        &self,
-        lir: &Lir,
-        ins: &Ins,
-        wanted: fn(&Touched, crate::ir::ObjectId) -> bool,
-    ) -> impl Iterator<Item = Var> {
+    pub fn cells_of(&self, lir: &Lir, ins: &Ins, wanted: fn(&Touched, ObjectId) -> bool) -> impl Iterator<Item = Var> {
         let cells = touched(self.context, ins)
             .into_iter()
             .flat_map(|touched| self.cells.iter().map(move |&cell| (touched, cell)));

@@ -20,7 +20,7 @@ mod split;
 pub mod state;
 
 use super::frames::Frame;
-use crate::ir::{Base, Function, FunctionId, Linkage, ObjectId, Program, Range, Storage, Terminator};
+use crate::ir::{Base, Function, FunctionId, Linkage, ObjectId, Program, Storage};
 use crate::isa::Mnemonic;
 use crate::opt::calls::{CallGraph, Effects, is_external};
 use crate::opt::edit::instructions;
@@ -111,7 +111,10 @@ impl<'a> Context<'a> {
         let (function, fixed) = (&self.program.functions[id], self.conventions.get(&id));
         let ranges = Ranges::of(function);
         let weights = block_weights(function, &ranges.cfg, runs);
-        let result = fixed.map_or_else(|| result_range(function, &ranges), |fixed| fixed.result);
+        let result = fixed.map_or_else(
+            || function.result.map(|ty| ranges.returned(function).intersect(ty.range())),
+            |fixed| fixed.result,
+        );
         let mut lir = split::split(self, function, &ranges, &weights, fixed, result, self.arguments_to_save(id));
         prune::prune(&mut lir);
         schedule::schedule(&mut lir);
@@ -181,14 +184,6 @@ impl<'a> Context<'a> {
         };
         REGISTERS.map(|reg| code.instructions().any(|(instruction, _)| changes(reg, instruction)))
     }
-}
-
-fn result_range(function: &Function, ranges: &Ranges) -> Option<Range> {
-    let returned = ranges.cfg.order.iter().filter_map(|&block| match function.blocks[block].terminator {
-        Terminator::Return(Some(value)) => Some(ranges.at(value, block)),
-        _ => None,
-    });
-    Some(returned.fold(Range::EMPTY, Range::union).intersect(function.result?.range()))
 }
 
 fn fixed_entry(lir: &Lir, convention: &Convention) -> State {

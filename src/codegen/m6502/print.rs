@@ -3,18 +3,18 @@
 use super::Routine;
 use super::code::{Line, opposite};
 use super::convention::{Convention, Location};
-use super::lir::{Base, Home, Reg};
+use super::lir::{Base, Home, Reg, Var};
 use super::moves::mode;
 use super::state::{Argument, Instruction};
 use crate::codegen::frames::Frames;
 use crate::codegen::memory::{Item, Memory, item_of};
 use crate::codegen::names::{Names, plain};
 use crate::codegen::symbols::Symbols;
-use crate::diag::{Sources, Span};
-use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage};
+use crate::diag::{FileId, Sources, Span};
+use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage, Value};
 use crate::isa::Mode;
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 
 /// The user's assembly has no known length, so no branch reaches across it.
@@ -44,7 +44,7 @@ struct Writer<'a> {
     /// The name in this routine of each Pascal variable that lives in a slot, and that slot.
     aliases: IndexMap<(String, String), String>,
     text: String,
-    line: Option<(crate::diag::FileId, usize)>,
+    line: Option<(FileId, usize)>,
 }
 
 impl Printer<'_> {
@@ -126,7 +126,7 @@ impl Writer<'_> {
 
     fn body(&mut self, sizes: &[u32]) {
         let lines = &self.routine.lines;
-        let wanted: rustc_hash::FxHashSet<_> = lines
+        let wanted: FxHashSet<_> = lines
             .iter()
             .flat_map(|line| match line {
                 Line::Branch(_, target) | Line::Jump(target, _) => std::slice::from_ref(&target.0),
@@ -257,7 +257,7 @@ impl Writer<'_> {
         }
     }
 
-    fn name_of(&self, var: super::lir::Var) -> Option<String> {
+    fn name_of(&self, var: Var) -> Option<String> {
         let (object, byte) = self.routine.lir.vars[var].name?;
         let object = &self.printer.program.objects[object];
         Some(byte.map_or(object.name.clone(), |byte| {
@@ -279,9 +279,8 @@ impl Writer<'_> {
             Location::Unused => None,
         };
         let places = |locations: &[Location]| locations.iter().filter_map(place).collect::<Vec<_>>().join("/");
-        let name = |&param: &crate::ir::Value| {
-            function.insts[param].variable.map_or("argument", |object| &program.objects[object].name)
-        };
+        let name =
+            |&param: &Value| function.insts[param].variable.map_or("argument", |object| &program.objects[object].name);
         let params =
             function.params().iter().map(name).zip(convention.params.iter().map(|locations| places(locations)));
         let result: Vec<_> = (0..convention.result_bytes()).map(super::convention::fixed_location).collect();

@@ -5,8 +5,8 @@
 
 use super::Context;
 use super::code::{Code, CodeBlock, Ending};
-use super::lir::{Kind, Lir, NOTHING, REGISTERS, Reg, Test};
-use super::moves::{Mover, STORES};
+use super::lir::{Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test};
+use super::moves::{Mover, Path, Prices, STORES};
 use super::outlook::Ahead;
 use super::search::BlockSearch;
 use super::state::{Instruction, Note, State};
@@ -109,7 +109,7 @@ impl<'a> Selector<'a> {
         self.ahead.entering(next, exit, carry)
     }
 
-    fn transition(&self, from: State, to: State, next: Block, mover: &mut Mover) -> Option<super::moves::Path> {
+    fn transition(&self, from: State, to: State, next: Block, mover: &mut Mover) -> Option<Path> {
         mover.transition(from, to, |var| self.ahead.needed.at_start[next].contains(var))
     }
 
@@ -120,7 +120,7 @@ impl<'a> Selector<'a> {
         }
         let (cycles, bytes, only_stores) = self.transitions.get(&(next, from, to)).copied().unwrap_or_else(|| {
             // One number carries both counts, as no transition comes near 64 bytes.
-            let mut mover = Mover::new(self.lir, super::moves::Prices { cycle: 64.0, byte: 1.0 }, false);
+            let mut mover = Mover::new(self.lir, Prices { cycle: 64.0, byte: 1.0 }, false);
             let found = self.transition(from, to, next, &mut mover).map_or((f32::INFINITY, 0.0, false), |path| {
                 let same = |reg| to.held(reg) == NOTHING || to.held(reg) == from.held(reg);
                 (
@@ -311,7 +311,7 @@ impl<'a> Selector<'a> {
 }
 
 /// Where a branch goes if its register is below, equal to or above what it was compared with.
-fn outcomes(block: &super::lir::LowBlock, exit: State) -> [Block; 3] {
+fn outcomes(block: &LowBlock, exit: State) -> [Block; 3] {
     let order = match exit.note {
         Note::Swapped => [2, 1, 0],
         Note::Strict => [2, 0, 0],

@@ -13,6 +13,7 @@ use crate::opt::edit::instructions;
 use crate::opt::memory::{bounds, is_volatile, object_of};
 use crate::opt::ranges::Ranges;
 use crate::opt::weights::BlockWeights;
+use arrayvec::ArrayVec;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -311,7 +312,7 @@ impl Splitter<'_> {
     fn call(&mut self, callee: ir::FunctionId, arguments: &[Value], width: usize) -> Bytes {
         let convention = &self.context.conventions[&callee];
         let mut call = Ins::new(Kind::Jump, &[], None, self.span);
-        let mut registers = arrayvec::ArrayVec::new();
+        let mut registers = ArrayVec::new();
         for (&argument, locations) in arguments.iter().zip(&convention.params) {
             for (var, location) in self.operand(argument, locations.len()).into_iter().zip(locations) {
                 let base = match *location {
