@@ -189,7 +189,7 @@ impl<'a> Symbols<'a> {
                 }
                 None => write!(text, "${:02X}", data.bytes[at]),
             };
-            if at + 1 == stretch.end || (at + 1 - stretch.start) % BYTES_PER_LINE == 0 {
+            if at + 1 == stretch.end || (at + 1 - stretch.start).is_multiple_of(BYTES_PER_LINE) {
                 text.push('\n');
             }
         }
