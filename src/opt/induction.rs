@@ -48,7 +48,7 @@ pub fn rewrite_loops(function: &mut Function, objects: &Objects, ranges: &Ranges
             invariant.then_some(Counted { ranges, id, preheader: cfg.preheader(id)?, counter, test, limit })
         });
         let Some(counted) = counted else { continue };
-        let values_leave = counted.instructions(function).any(|value| leaves_loop[value]);
+        let values_leave = counted.values(function).any(|value| leaves_loop[value]);
         if !counted.count_down(function, objects, values_leave) {
             counted.test_stepped(function);
         }
@@ -62,6 +62,12 @@ impl Counted<'_> {
 
     fn instructions<'f>(&'f self, function: &'f Function) -> impl Iterator<Item = Value> {
         self.blocks().iter().flat_map(|&block| &function.blocks[block].insts).copied()
+    }
+
+    /// All that the loop defines, the parameters of its blocks included.
+    fn values<'f>(&'f self, function: &'f Function) -> impl Iterator<Item = Value> {
+        let params = self.blocks().iter().flat_map(|&block| &function.blocks[block].params);
+        self.instructions(function).chain(params.copied())
     }
 
     fn limit_range(&self, function: &Function) -> Range {
@@ -166,10 +172,7 @@ impl Counted<'_> {
                 _ => {}
             }
         }
-        let inside: Vec<_> = self
-            .instructions(function)
-            .chain(self.blocks().iter().flat_map(|&block| function.blocks[block].params.clone()))
-            .collect();
+        let inside: Vec<_> = self.values(function).collect();
         let own_element = |ty: Type, place: &Place| {
             let is_whole = ty.bytes() == 1 || object_of(place).is_some_and(|object| objects[object].byte_stride > 1);
             let mut varying = place.operands().filter(|operand| inside.contains(operand));
