@@ -97,13 +97,6 @@ impl Generator {
         if parts.is_empty() { test(ty) } else { parts.into_iter().all(|part| self.made_of(part, test)) }
     }
 
-    /// Whether zero bytes are a value of the type.
-    pub fn may_be_zero(&self, ty: TypeId) -> bool {
-        let is_address =
-            |ty: TypeId| matches!(self.types[ty].shape, Shape::Pointer { nullable: false, .. } | Shape::Procedural(_));
-        self.made_of(ty, &|scalar| !is_address(scalar))
-    }
-
     pub fn add_type(&mut self, name: &str, shape: Shape, size: i64) -> TypeId {
         self.types.push(Type { name: name.into(), shape, size });
         self.types.len() - 1
