@@ -152,6 +152,25 @@ numbers: .byte 0, 1, 2, 3
         jmp nes_reset
 .endif
 
+.ifdef NES_RAM_PAGES
+; Needs the bottom of the zero page at zero, and leaves it so.
+.proc nes_clear_cartridge_ram
+        pointer = $00
+        lda #0
+        tay
+        ldx #>$6000 + NES_RAM_PAGES - 1
+page:   stx pointer+1
+byte:   sta (pointer),y
+        iny
+        bne byte
+        dex
+        cpx #>$6000
+        bcs page
+        sta pointer+1
+        rts
+.endproc
+.endif
+
 .ifdef NES_TILE_PAGES
 .proc nes_load_tiles
         nes_map_bank 0

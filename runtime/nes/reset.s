@@ -38,6 +38,9 @@ hide:   sta nes_oam+NES_OAM_Y,x
         inx
         bne hide
     .endif
+    .ifdef ::NES_RAM_PAGES
+        jsr nes_clear_cartridge_ram
+    .endif
     .ifdef ::NES_TILE_PAGES
         jsr nes_load_tiles
     .endif

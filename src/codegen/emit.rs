@@ -1,5 +1,6 @@
 //! Takes an optimised program to its module: instructions, frames, memory, then text.
 
+use super::banks::stubs::Stubs;
 use super::frames::Frames;
 use super::m6502::convention::{Convention, is_cdecl};
 use super::m6502::print::{Printed, Printer};
@@ -34,14 +35,16 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
         routines: &routines,
         frames: &frames,
         free: settings.free,
+        cartridge_ram: settings.cartridge_ram,
         argument_bytes: context.conventions.values().map(Convention::argument_bytes).max().unwrap_or(0).into(),
         byte_price: context.price,
         padding_price: if uses_pages && wallet.spare >= PAGE { wallet.price } else { f32::INFINITY },
     });
-    let symbols = Symbols::new(program, &graph, &memory, &settings.arguments);
-    let printer = Printer { program, sources, frames: &frames, memory: &memory, symbols: &symbols };
+    let mut symbols = Symbols::new(program, &graph, &memory, &settings.arguments);
+    let stubs = Stubs::new(program, &graph, &mut symbols);
+    let printer = Printer { program, sources, frames: &frames, memory: &memory, symbols: &symbols, stubs: &stubs };
 
-    let mut module = Module { stack: stack::deepest(program, &routines), ..Module::default() };
+    let mut module = Module { stack: stack::deepest(program, &routines, &stubs), ..Module::default() };
     let text = &mut module.text;
     for file in sources.values().filter(|file| !file.embedded) {
         _ = writeln!(text, ".dbg file, \"{}\", {}, 0", plain(&file.name), file.text.len());
@@ -56,22 +59,39 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
     let has_aligned_ram =
         memory.ram.keys().any(|item| matches!(item, Item::Object(id) if program.objects[*id].aligned));
     symbols.write_variables(text, if uses_pages || has_aligned_ram { "RAMPAGES" } else { "BSS" });
-    symbols.write_tables(text, if uses_pages { "PAGES" } else { "RODATA" });
-    for &(id, padding) in &memory.rom {
-        module.rom.push(Use { name: program.objects[id].name.clone(), bytes: program.objects[id].size + padding });
-    }
-    _ = writeln!(text, "\n.segment \"{}\"", if uses_pages { "PAGES" } else { "CODE" });
-    let mut at = uses_pages.then(|| module.rom.iter().map(|used| used.bytes).sum::<u32>());
-    for &id in symbols.functions.keys().filter(|id| routines.contains_key(*id)) {
-        let printed = printer.routine(id, &routines[&id], &context.conventions[&id]);
-        let padding = at.map_or(0, |at| padding(&printed, at, wallet));
-        if padding > 0 {
-            _ = writeln!(text, "\n    .res {padding} ; keeps the next routine's loops within pages");
+    let table_windows = memory.rom.iter().map(|table| program.objects[table.0].bank.window());
+    let last = table_windows.chain(routines.keys().map(|&id| program.functions[id].bank.window())).max().flatten();
+    for window in last.into_iter().flat_map(|last| 0..=last).map(Some).chain([None]) {
+        let segment = |plain: &str| match window {
+            Some(window) => format!("BANK{window}"),
+            None => if uses_pages { "PAGES" } else { plain }.into(),
+        };
+        let tables = memory.rom.iter().copied().filter(|table| program.objects[table.0].bank.window() == window);
+        let (tables, mut users): (Vec<_>, _) = (tables.collect(), Vec::new());
+        symbols.write_tables(text, &segment("RODATA"), &tables);
+        for (id, padding) in tables {
+            users.push(Use { name: program.objects[id].name.clone(), bytes: program.objects[id].size + padding });
         }
-        text.push_str(&printed.text);
-        at = at.filter(|_| printed.branches.is_some()).map(|at| at + padding + printed.bytes);
-        module.rom.push(Use { name: program.functions[id].name.clone(), bytes: padding + printed.bytes });
+        _ = writeln!(text, "\n.segment \"{}\"", segment("CODE"));
+        let mut at = uses_pages.then(|| super::total(&users));
+        for &id in symbols
+            .functions
+            .keys()
+            .filter(|id| routines.contains_key(*id) && program.functions[**id].bank.window() == window)
+        {
+            let printed = printer.routine(id, &routines[&id], &context.conventions[&id]);
+            let padding = at.map_or(0, |at| padding(&printed, at, wallet));
+            if padding > 0 {
+                _ = writeln!(text, "\n    .res {padding} ; keeps the next routine's loops within pages");
+            }
+            text.push_str(&printed.text);
+            at = at.filter(|_| printed.branches.is_some()).map(|at| at + padding + printed.bytes);
+            module.routine_bytes[id] = printed.bytes;
+            users.push(Use { name: program.functions[id].name.clone(), bytes: padding + printed.bytes });
+        }
+        if window.is_some() { module.banks.push(users) } else { module.rom = users }
     }
+    module.rom.extend(stubs.write(text, program, &symbols, &context.conventions));
     for (&id, label) in symbols.functions.iter().filter(|(id, _)| is_cdecl(&program.functions[**id])) {
         let function = &program.functions[id];
         text.push_str(&bridge::bridge(function, label, &settings.arguments));
@@ -82,6 +102,7 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
     }
     module.zero_page = uses(program, &memory.zero_page);
     module.ram = uses(program, &memory.ram);
+    module.cartridge_ram = uses(program, &memory.cartridge_ram);
     module
 }
 

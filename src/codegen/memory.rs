@@ -42,7 +42,8 @@ struct Usage {
 pub struct Memory {
     pub zero_page: IndexMap<Item, u32>,
     pub ram: IndexMap<Item, u32>,
-    /// With the padding ahead of each.
+    pub cartridge_ram: IndexMap<Item, u32>,
+    /// With the padding ahead of each in its bank.
     pub rom: Vec<(ObjectId, u32)>,
     /// Those at a fixed address, or defined by assembly.
     pub outside: Vec<ObjectId>,
@@ -142,10 +143,12 @@ impl Memory {
             };
             position += 1;
         }
-        let (mut rom, mut variables) = (Vec::new(), Vec::new());
+        let (mut rom, mut variables) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
         for (item, usage) in usage {
             match item {
-                Item::Object(id) if program.objects[id].rom().is_some() => rom.push((item, usage)),
+                Item::Object(id) if program.objects[id].rom().is_some() => {
+                    rom.entry(program.objects[id].bank.window()).or_default().push((item, usage))
+                }
                 Item::Object(id)
                     if matches!(program.objects[id].storage, Storage::Absolute(_) | Storage::External(_)) =>
                 {
@@ -157,8 +160,9 @@ impl Memory {
         memory.place_variables(context, variables);
         memory.keep_nil_free(&Effects::of(program, context.graph));
         let object = |(item, padding)| if let Item::Object(id) = item { Some((id, padding)) } else { None };
-        memory.rom = pack(program, rom, context.padding_price)
-            .into_iter()
+        memory.rom = rom
+            .into_values()
+            .flat_map(|bank| pack(program, bank, context.padding_price))
             .map(|(item, _, padding)| (item, padding))
             .filter_map(object)
             .collect();
@@ -189,7 +193,8 @@ impl Memory {
         let may = |item| object(item).is_none_or(|object| object.export.is_none() && !object.aligned);
         let total: u32 = variables.iter().map(|(_, usage)| usage.size).sum();
         // Where RAM is short the zero page must be filled, so large things go first.
-        let is_tight = total.saturating_sub(context.free.zero_page / 2) > context.free.ram;
+        let ram = context.free.ram + context.cartridge_ram;
+        let is_tight = total.saturating_sub(context.free.zero_page / 2) > ram;
         let merit = |&(item, usage): &(Item, Usage)| match usage {
             _ if must(item) => f32::INFINITY,
             Usage { size, .. } if is_tight && size > 16 => 1e12 * size as f32,
@@ -199,7 +204,7 @@ impl Memory {
         variables.sort_by(|one, other| merit(other).total_cmp(&merit(one)));
         let (mut used, mut left) = (0, total);
         variables.retain(|entry @ &(item, usage)| {
-            let is_wanted = may(item) && (merit(entry) > 0.0 || left > context.free.ram);
+            let is_wanted = may(item) && (merit(entry) > 0.0 || left > ram);
             let goes = must(item) || is_wanted && used + usage.size <= context.free.zero_page;
             if goes {
                 (used, left) = (used + usage.size, left - usage.size);
@@ -207,8 +212,20 @@ impl Memory {
             }
             !goes
         });
-        self.ram =
-            pack(context.program, variables, f32::INFINITY).into_iter().map(|(item, size, _)| (item, size)).collect();
+        let (mut room, mut moved) = (context.cartridge_ram, Vec::new());
+        if left > context.free.ram && room > 0 {
+            variables.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.size));
+            moved.extend(variables.extract_if(.., |(_, usage)| {
+                let goes = left > context.free.ram && usage.size <= room;
+                if goes {
+                    (left, room) = (left - usage.size, room - usage.size);
+                }
+                goes
+            }));
+        }
+        [self.ram, self.cartridge_ram] = [variables, moved].map(|items| {
+            pack(context.program, items, f32::INFINITY).into_iter().map(|(item, size, _)| (item, size)).collect()
+        });
     }
 }
 
@@ -218,6 +235,7 @@ pub struct Allocation<'a> {
     pub routines: &'a IndexMap<FunctionId, Routine>,
     pub frames: &'a Frames,
     pub free: super::Budget,
+    pub cartridge_ram: u32,
     pub argument_bytes: u32,
     pub byte_price: f32,
     /// The cycles that a byte of padding in ROM must save.

@@ -1,5 +1,6 @@
 //! From IR to ca65 text.
 
+mod banks;
 mod choose;
 mod emit;
 mod frames;
@@ -10,11 +11,12 @@ mod stack;
 mod symbols;
 
 use crate::diag::{Diagnostic, Sources};
-use crate::ir::Program;
+use crate::ir::{FunctionId, Program};
 pub use crate::opt::Level;
 use crate::opt::calls::CallGraph;
 use crate::opt::weights::function_size;
 use crate::opt::{self, Wallet};
+use cranelift_entity::SecondaryMap;
 pub use names::plain;
 
 /// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
@@ -35,6 +37,10 @@ pub struct Settings {
     pub arguments: String,
     /// What the runtime and the user's assembly leave free, in bytes.
     pub free: Budget,
+    /// The bytes free in each bank that can take the place of the lower half of ROM. None, if there is no such bank.
+    pub banks: Vec<u32>,
+    /// The bytes free in the segment `CARTRAM`, for the variables that RAM cannot hold.
+    pub cartridge_ram: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,13 +56,18 @@ pub struct Budget {
 pub struct Module {
     /// Declares every external symbol with `.global` or `.globalzp`.
     pub text: String,
+    /// With `banks`, the fixed bank alone.
     pub rom: Vec<Use>,
+    /// The segments `BANK0` and up. None, if all is in `rom`.
+    pub banks: Vec<Vec<Use>>,
     pub ram: Vec<Use>,
+    pub cartridge_ram: Vec<Use>,
     pub zero_page: Vec<Use>,
     /// The deepest chain of calls, with an interrupt on top.
     pub stack: Vec<Use>,
     /// What spare ROM was spent on.
     pub purchases: Vec<Use>,
+    routine_bytes: SecondaryMap<FunctionId, u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,15 +88,23 @@ pub fn optimised(program: &Program, sources: &Sources, settings: &Settings) -> P
 /// cheapest purchases, and in the end is compiled for size.
 pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Result<Module, Diagnostic> {
     let prepared = prepared(program, sources, settings);
+    if banks::are_needed(&prepared, settings) {
+        return banks::compile(&prepared, sources, settings);
+    }
     let (mut settings, mut offer) = (settings.clone(), first_wallet(&prepared, settings));
     loop {
-        let (mut program, mut wallet) = (prepared.clone(), offer.clone());
-        opt::optimise(&mut program, &mut wallet);
-        let mut module = emit::emit(&program, sources, &settings, &mut wallet);
+        let (mut optimised, mut wallet) = (prepared.clone(), offer.clone());
+        opt::optimise(&mut optimised, &mut wallet);
+        let mut module = emit::emit(&optimised, sources, &settings, &mut wallet);
         let (spent, excess) = (offer.spare - wallet.spare, total(&module.rom).saturating_sub(settings.free.rom));
+        if excess > 0 && spent <= 2 * excess && !settings.banks.is_empty() {
+            let without = Settings { banks: Vec::new(), ..settings.clone() };
+            let banked = banks::compile(&prepared, sources, &settings);
+            return banked.or_else(|shortage| compile(program, sources, &without).map_err(|_| shortage));
+        }
         let fits = check_fit(&module, settings.free);
         if fits.is_ok() || settings.level != Level::Speed || excess > spent + settings.free.rom {
-            module.purchases = wallet.purchases.into_iter().map(|(name, bytes)| Use { name, bytes }).collect();
+            module.purchases = purchases(wallet);
             return fits.map(|()| module);
         }
         if excess > 0 && spent > 2 * excess {
@@ -100,6 +119,9 @@ fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Progra
     let mut program = program.clone();
     if settings.level == Level::Debug {
         opt::pin_for_debugging(&mut program, sources);
+    }
+    if settings.banks.is_empty() {
+        banks::unpin(&mut program);
     }
     opt::prepare(&mut program);
     program
@@ -116,7 +138,11 @@ fn first_wallet(program: &Program, settings: &Settings) -> Wallet {
     Wallet { price, spare, tables: settings.tables, pages: settings.pages, purchases: Default::default() }
 }
 
-fn total(uses: &[Use]) -> u32 {
+fn purchases(wallet: Wallet) -> Vec<Use> {
+    wallet.purchases.into_iter().map(|(name, bytes)| Use { name, bytes }).collect()
+}
+
+pub fn total(uses: &[Use]) -> u32 {
     uses.iter().map(|used| used.bytes).sum()
 }
 
@@ -127,14 +153,18 @@ fn check_fit(module: &Module, free: Budget) -> Result<(), Diagnostic> {
         (5003, "ROM", &module.rom, free.rom, "make these smaller, or compile with -Os"),
         (5007, "stack", &module.stack, free.stack, "make this chain of calls shorter"),
     ];
-    let Some((code, what, uses, free, cure)) = limits.into_iter().find(|limit| total(limit.2) > limit.3) else {
-        return Ok(());
-    };
+    match limits.into_iter().find(|limit| total(limit.2) > limit.3) {
+        Some((code, what, uses, free, cure)) => Err(shortage(code, what, uses, free, cure)),
+        None => Ok(()),
+    }
+}
+
+fn shortage(code: u16, what: &str, uses: &[Use], free: u32, cure: &str) -> Diagnostic {
     let mut largest: Vec<_> = uses.iter().collect();
     largest.sort_by_key(|used| std::cmp::Reverse(used.bytes));
     let largest: Vec<_> =
         largest.iter().take(LARGEST_USERS).map(|used| format!("{} ({})", used.name, used.bytes)).collect();
-    Err(Diagnostic::error(code, format!("the program needs {} bytes of {what}, and {free} are free", total(uses)))
+    Diagnostic::error(code, format!("the program needs {} bytes of {what}, and {free} are free", total(uses)))
         .hint(format!("the largest users are {}", largest.join(", ")))
-        .hint(cure))
+        .hint(cure)
 }

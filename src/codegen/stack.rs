@@ -1,6 +1,7 @@
 //! The deepest that the hardware stack can get.
 
 use super::Use;
+use super::banks::stubs::{MAP_STACK_BYTES, Stubs};
 use super::m6502::Routine;
 use super::m6502::convention::is_cdecl;
 use crate::ir::{FunctionId, Linkage, Program};
@@ -8,17 +9,20 @@ use crate::opt::calls::{is_external, may_be_called_back};
 use crate::opt::contexts::contexts;
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 const RETURN_ADDRESS: u32 = 2;
 
 /// The deepest chain of calls, with each interrupt's on top. A cycle of recursive routines counts once.
-pub fn deepest(program: &Program, routines: &IndexMap<FunctionId, Routine>) -> Vec<Use> {
+pub fn deepest(program: &Program, routines: &IndexMap<FunctionId, Routine>, stubs: &Stubs) -> Vec<Use> {
+    let far: FxHashSet<_> = stubs.callees().collect();
     let own = |id: FunctionId| {
         let function = &program.functions[id];
         let calls = u32::from(!matches!(function.linkage, Linkage::Main { .. })) + u32::from(is_cdecl(function));
-        RETURN_ADDRESS * calls + routines.get(&id).map_or(0, |routine| routine.pushed)
+        RETURN_ADDRESS * (calls + u32::from(far.contains(&id))) + routines.get(&id).map_or(0, |routine| routine.pushed)
     };
-    let mut chain = Vec::new();
+    let mut chain =
+        Vec::from_iter((!far.is_empty()).then(|| Use { name: "(far calls)".into(), bytes: MAP_STACK_BYTES }));
     for context in contexts(program) {
         // Each routine's depth, and the callee that gives it.
         let mut depth = SecondaryMap::<FunctionId, (u32, Option<FunctionId>)>::new();

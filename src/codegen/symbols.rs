@@ -61,8 +61,14 @@ impl<'a> Symbols<'a> {
             .map(|entry| entry.0)
             .chain(memory.outside.iter().copied())
             .chain(memory.locals.keys().copied());
-        let mut items: Vec<_> =
-            memory.zero_page.keys().chain(memory.ram.keys()).copied().chain(objects.map(Item::Object)).collect();
+        let mut items: Vec<_> = memory
+            .zero_page
+            .keys()
+            .chain(memory.ram.keys())
+            .chain(memory.cartridge_ram.keys())
+            .copied()
+            .chain(objects.map(Item::Object))
+            .collect();
         // The user's globals come first, and so keep their names.
         items.sort_by_key(|item| {
             if let Item::Object(id) = item {
@@ -121,7 +127,11 @@ impl<'a> Symbols<'a> {
                 _ => writeln!(text, ".global{} {symbol}", if object.zero_page { "zp" } else { "" }),
             };
         }
-        for (segment, items) in [("ZEROPAGE", &self.memory.zero_page), (ram_segment, &self.memory.ram)] {
+        for (segment, items) in [
+            ("ZEROPAGE", &self.memory.zero_page),
+            (ram_segment, &self.memory.ram),
+            ("CARTRAM", &self.memory.cartridge_ram),
+        ] {
             if !items.is_empty() {
                 _ = writeln!(text, "\n.segment \"{segment}\"");
             }
@@ -155,11 +165,11 @@ impl<'a> Symbols<'a> {
         labels.iter().zip(ends).map(|((start, label), end)| (label.as_str(), *start as usize..end as usize))
     }
 
-    pub fn write_tables(&self, text: &mut String, segment: &str) {
-        if !self.memory.rom.is_empty() {
+    pub fn write_tables(&self, text: &mut String, segment: &str, tables: &[(ObjectId, u32)]) {
+        if !tables.is_empty() {
             _ = writeln!(text, "\n.segment \"{segment}\"");
         }
-        for &(id, padding) in &self.memory.rom {
+        for &(id, padding) in tables {
             let object = &self.program.objects[id];
             if padding > 0 {
                 _ = writeln!(text, "    .res {padding} ; keeps the next table within a page");

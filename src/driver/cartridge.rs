@@ -1,13 +1,15 @@
 //! Fitting a program to its cartridge.
 
 use super::toolchain::Config;
-use super::{Lowered, Options, Setting};
+use super::{DOES_NOT_FIT, Lowered, Options, Setting};
 use crate::assets::{Assets, CHR_BYTES};
-use crate::diag::{Code, Diagnostic};
+use crate::codegen::{self, Module, Settings};
+use crate::diag::{Code, Diagnostic, Sources};
 use crate::ir::{Linkage, Op};
-use crate::target::nes::board::Board;
+use crate::target::nes::board::{BOARDS, Board, Mirroring};
 use crate::target::nes::cartridge::{self, Cartridge};
 use crate::target::nes::rom::Rom;
+use crate::target::nes::saves;
 
 const WRONG_SIZE_OF_TILES: Code = Code(6004);
 
@@ -22,6 +24,53 @@ impl Setting<'_> {
     pub(super) fn config(&self, rom: &Rom) -> Config {
         let own = || Config { name: format!("{}.cfg", rom.cartridge.board.name), text: rom.config().into() };
         self.config.clone().unwrap_or_else(own)
+    }
+
+    /// Adds the cartridge's banks and RAM, of which the user's own config need know nothing.
+    pub(super) fn with_room(&self, rom: &Rom, settings: Settings) -> Settings {
+        if self.config.is_some() {
+            settings
+        } else {
+            Settings { banks: rom.bank_room(), cartridge_ram: rom.ram_room(), ..settings }
+        }
+    }
+
+    /// For a program that does not fit, a hint that names the smallest other board on which it does.
+    pub(super) fn larger_board(
+        &self,
+        shortage: &Diagnostic,
+        lowered: &Lowered,
+        sources: &Sources,
+        settings: &Settings,
+    ) -> Option<String> {
+        let (own, room) = (&self.rom, |rom: &Rom| (rom.bank_room().len(), rom.ram_room()));
+        let mirrorings = [format!("{:?}", own.cartridge.mirroring), "auto".into()];
+        let cartridge = |board| mirrorings.iter().find_map(|mirroring| Cartridge::new(board, mirroring, false).ok());
+        let mut others: Vec<_> =
+            BOARDS.iter().filter_map(|board| rom(cartridge(board)?, self.assets, lowered).ok()).collect();
+        others.retain(|other| {
+            other.cartridge.mirroring != Mirroring::Single && saves::check(&lowered.usage, &other.cartridge).is_ok()
+        });
+        others.retain(|other| room(other).0 > room(own).0 || room(other).1 > room(own).1);
+        others.sort_by_key(room);
+        let fits =
+            |rom: &Rom| codegen::compile(&lowered.program, sources, &self.with_room(rom, settings.clone())).is_ok();
+        // The largest goes first, so that a program that fits nowhere is compiled only once more.
+        let largest =
+            others.pop().filter(|largest| shortage.code.0 == DOES_NOT_FIT && self.config.is_none() && fits(largest))?;
+        Some(format!(
+            "it fits with `--mapper {}`",
+            others.iter().find(|other| fits(other)).unwrap_or(&largest).cartridge.board.name
+        ))
+    }
+}
+
+/// The ROM with the Pascal in it.
+pub(super) fn holding(rom: &Rom, module: &Module) -> Rom {
+    Rom {
+        pascal_banks: module.banks.len() as u32,
+        variable_bytes: codegen::total(&module.cartridge_ram),
+        ..rom.clone()
     }
 }
 
@@ -40,5 +89,5 @@ pub(super) fn rom(cartridge: Cartridge, assets: &Assets, lowered: &Lowered) -> R
     let room = cartridge
         .check_tile_banks((tiles.len() / CHR_BYTES) as u32, &format!("room for {} bytes of tiles", tiles.len()));
     room.map_err(|lack| Diagnostic { code: WRONG_SIZE_OF_TILES, ..lack })?;
-    Ok(Rom::new(cartridge, tiles))
+    Ok(Rom::new(cartridge, tiles, saves::are_used(&lowered.usage)))
 }

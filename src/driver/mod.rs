@@ -42,7 +42,7 @@ use crate::sema::{self, Analysis};
 use crate::target::nes::cartridge::{Cartridge, RAM_BYTES, ROM_BYTES, STACK_BYTES};
 use crate::target::nes::library::{Runtime, Tuning};
 use crate::target::nes::rom::Rom;
-use crate::target::nes::{Usage, units};
+use crate::target::nes::{Usage, saves, units};
 use bundle::{Bundle, Surroundings};
 use debug::Layout;
 use game::Player;
@@ -178,7 +178,13 @@ impl Build<'_> {
             plan = self.plan(&lowered, &setting, false, &mut toolchain)?;
             module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
         }
-        let module = module.map_err(|shortage| plan.space.explain(shortage))?;
+        let module = module.map_err(|shortage| {
+            let larger = setting.larger_board(&shortage, &lowered, &self.sources, &plan.settings);
+            larger.into_iter().fold(plan.space.explain(shortage), Diagnostic::hint)
+        })?;
+        if !module.banks.is_empty() {
+            plan.space.keep_fixed_bank();
+        }
         let written = self.write_program(&lowered, &module, &plan, &setting, &mut toolchain);
         self.warnings.append(&mut toolchain.warnings);
         written
@@ -194,6 +200,7 @@ impl Build<'_> {
         if fast || self.options.level != Level::Speed {
             self.warnings.extend(warnings);
         }
+        saves::check(analysis.usage(), cartridge)?;
         let runtime = units::runtime_unit(analysis.usage(), assets, units::Options { fast, checks: *checks });
         let runtime = self.sources.push(inputs::embedded("nes/runtime.pas", runtime));
         passed(analysis.check_runtime(runtime, assets, &mut self.sources, &mut self.inputs))?;
@@ -218,7 +225,15 @@ impl Build<'_> {
     fn settings(&self, lowered: &Lowered, mut free: Budget, pages: bool) -> Settings {
         let arguments = lowered.arguments.clone();
         free.zero_page = free.zero_page.min(self.options.zero_page.unwrap_or(u32::MAX));
-        Settings { level: self.options.level, tables: !self.options.no_tables, pages, arguments, free }
+        Settings {
+            level: self.options.level,
+            tables: !self.options.no_tables,
+            pages,
+            arguments,
+            free,
+            banks: Vec::new(),
+            cartridge_ram: 0,
+        }
     }
 
     fn print_ir(&self, lowered: &Lowered, settings: &Settings) -> Result<String> {
@@ -282,7 +297,7 @@ impl Build<'_> {
             let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
                 let space = Space::new(&trial, &runtime);
-                let settings = self.settings(lowered, space.free(), space.has_pages);
+                let settings = setting.with_room(&setting.rom, self.settings(lowered, space.free(), space.has_pages));
                 return Ok(Plan { symbols, tuning, space, settings });
             }
         }
@@ -311,7 +326,7 @@ impl Build<'_> {
         setting: &Setting,
         toolchain: &mut Toolchain,
     ) -> Result<String> {
-        let rom = &setting.rom;
+        let rom = &cartridge::holding(&setting.rom, module);
         let (_, mut bundle) =
             self.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, rom, setting);
         let (path, linked, config) = (self.options.output_path(), &setting.linked, &setting.config(rom));
@@ -329,7 +344,7 @@ impl Build<'_> {
             }
             _ => {
                 let image = toolchain.image(&bundle, linked, config, &mut self.inputs)?;
-                return self.finish_rom(image, lowered, module, &plan.space, toolchain);
+                return self.finish_rom(image, lowered, module, &plan.space, rom, toolchain);
             }
         };
         if self.options.config.is_none() {
@@ -347,6 +362,7 @@ impl Build<'_> {
         lowered: &Lowered,
         module: &Module,
         space: &Space,
+        shape: &Rom,
         toolchain: &Toolchain,
     ) -> Result<String> {
         let (layout, sources, path) = (&Layout::new(&debug_file), &self.sources, self.options.output_path());
@@ -358,7 +374,7 @@ impl Build<'_> {
             return Ok(String::new());
         }
         let nmi = vblank.map(|used| used.summary(|offset| code_map().describe(offset, sources))).unwrap_or_default();
-        let report = Report { space, module, usage: &lowered.usage, layout, sources, nmi };
+        let report = Report { space, rom: shape, module, usage: &lowered.usage, layout, sources, nmi };
         let debug_file = debug::relocate(&debug_file, path.parent().unwrap_or(&path), toolchain.folder());
         let (printed, warnings) = self.write_rom(Output::new(path, rom), &debug_file, &report)?;
         self.warnings.extend(warnings);

@@ -3,15 +3,17 @@
 use super::debug::Layout;
 use super::outputs::MARK;
 use super::space::Space;
-use crate::codegen::{Module, Use};
+use crate::codegen::{Module, Use, total};
 use crate::diag::Sources;
 use crate::target::nes::cartridge::OAM_SLOTS;
+use crate::target::nes::rom::Rom;
 use crate::target::nes::{SlotOwner, Usage};
 use cranelift_entity::EntityRef;
 use std::cmp::Reverse;
 
 pub struct Report<'a> {
     pub space: &'a Space,
+    pub rom: &'a Rom,
     pub module: &'a Module,
     pub usage: &'a Usage,
     pub layout: &'a Layout<'a>,
@@ -29,6 +31,19 @@ impl Report<'_> {
         let used = self.space.used(self.layout, self.module);
         for (memory, used) in self.space.memories.iter().zip(used) {
             text += &format!("  {:<10}{used:>6} of {:>5} bytes\n", memory.name, memory.size);
+        }
+        if !self.module.banks.is_empty() {
+            let (used, room): (u32, u32) =
+                (self.module.banks.iter().map(|bank| total(bank)).sum(), self.rom.bank_room().iter().sum());
+            text += &format!(
+                "  {:<10}{used:>6} of {room:>5} bytes, in a ROM of {} KiB\n",
+                "banks",
+                self.rom.program_bytes() / 1024
+            );
+        }
+        if self.rom.variable_bytes > 0 {
+            text +=
+                &format!("  {:<10}{:>6} of {:>5} bytes\n", "cart RAM", self.rom.variable_bytes, self.rom.ram_room());
         }
         let count = |owner| self.usage.slots.values().filter(|(found, _)| *found == owner).count();
         let owners = OWNERS
@@ -55,6 +70,10 @@ impl Report<'_> {
         for (memory, pascal) in self.space.memories.iter().zip([rom, ram, zero_page, stack]) {
             section(&format!("Users of {}", memory.name), by_size(memory.taken.iter().chain(pascal)));
         }
+        for (bank, users) in self.module.banks.iter().enumerate() {
+            section(&format!("Users of bank {bank}"), by_size(users.iter()));
+        }
+        section("Users of cart RAM", by_size(self.module.cartridge_ram.iter()));
         section("Spare ROM spent on speed", by_size(purchases.iter()));
         section("OAM slots", self.slots());
 

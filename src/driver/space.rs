@@ -1,9 +1,10 @@
 //! How much memory there is, and what takes it before the Pascal code has any.
 
 use super::debug::Layout;
-use crate::codegen::{Budget, Module, Use};
+use crate::codegen::{Budget, Module, Use, total};
 use crate::diag::Diagnostic;
 use crate::link::Program;
+use crate::target::nes::board::BANK_BYTES;
 use crate::target::nes::cartridge::STACK_BYTES;
 use crate::target::nes::library::Runtime;
 
@@ -63,6 +64,11 @@ impl Space {
         Self { memories: [rom, ram, zero_page, stack], has_pages }
     }
 
+    /// For a program whose other banks are counted apart.
+    pub fn keep_fixed_bank(&mut self) {
+        (self.memories[0].name, self.memories[0].size) = ("fixed ROM", BANK_BYTES);
+    }
+
     pub fn free(&self) -> Budget {
         let [rom, ram, zero_page, stack] = self.memories.each_ref().map(Memory::free);
         Budget { rom, ram, zero_page, stack }
@@ -88,8 +94,4 @@ impl Space {
         }
         shortage
     }
-}
-
-fn total(uses: &[Use]) -> u32 {
-    uses.iter().map(|user| user.bytes).sum()
 }

@@ -104,7 +104,7 @@ impl Toolchain {
 
     pub fn object_file(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Vec<u8>> {
         match self.scratch {
-            Some(_) => self.ca65(&self.folder().join(MAIN), &bundle.outputs(Path::new(MAIN))),
+            Some(_) => self.ca65(&self.folder().join(MAIN), &Self::sources_of(bundle, self.folder())),
             None => Ok(self.assemble_bundle(bundle, inputs)?.to_bytes()),
         }
     }
@@ -143,7 +143,7 @@ impl Toolchain {
     }
 
     pub fn assemble_bundle(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Object> {
-        self.assemble(&Path::new(MEMORY).join(MAIN), &bundle.outputs(Path::new(MAIN)), inputs)
+        self.assemble(&Path::new(MEMORY).join(MAIN), &Self::sources_of(bundle, Path::new(MEMORY)), inputs)
     }
 
     fn assemble(&mut self, source: &Path, generated: &[Output], inputs: &mut Inputs) -> Result<Object> {
@@ -163,6 +163,13 @@ impl Toolchain {
         let Some(object) = assembly.object else { return Err(assembly.messages.into()) };
         self.warnings.extend(assembly.messages.into_iter().map(Problem::Assembly));
         Ok(object)
+    }
+
+    /// `.incbin` looks in the working folder first, where `--emit=asm` may have left an older file of the same name.
+    fn sources_of(bundle: &Bundle, folder: &Path) -> Vec<Output> {
+        let anchored = format!(".incbin \"{}/{FOLDER}/", folder.display());
+        let text = bundle.text.replace(&format!(".incbin \"{FOLDER}/"), &anchored);
+        Bundle { text, files: bundle.files.clone() }.outputs(Path::new(MAIN))
     }
 
     fn search_path(&self, generated: &Path) -> Vec<PathBuf> {

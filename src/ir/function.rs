@@ -1,6 +1,6 @@
 //! Functions, their blocks and their instructions.
 
-use super::{Int, Op, Range, Type};
+use super::{Bank, Int, Op, Range, Type};
 use crate::diag::Span;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -26,6 +26,7 @@ pub struct Function {
     pub inlining: Inlining,
     /// Entered from an interrupt, so that nothing it calls may share temporaries with the main program.
     pub interrupt: bool,
+    pub bank: Bank,
     /// `Function::ENTRY` comes first. Its parameters are the function's, and nothing jumps to it.
     pub blocks: PrimaryMap<Block, BlockData>,
     pub insts: PrimaryMap<Value, Inst>,
@@ -101,6 +102,7 @@ impl Function {
             linkage: Linkage::Private,
             inlining: Inlining::Auto,
             interrupt: false,
+            bank: Bank::Any,
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::new(),
             constants: FxHashMap::default(),

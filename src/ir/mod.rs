@@ -14,6 +14,7 @@ mod print;
 mod range;
 mod verify;
 
+pub use crate::sema::tree::Bank;
 pub use cfg::{Cfg, Loop, LoopId};
 pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value};
 pub use interpret::{Hook, Interpreter, Stop};
@@ -71,6 +72,7 @@ pub struct Object {
     pub aligned: bool,
     /// The locals of a recursive routine, which live on the hardware stack.
     pub on_stack: bool,
+    pub bank: Bank,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -125,6 +127,7 @@ impl Object {
             byte_stride: 1,
             aligned: false,
             on_stack: false,
+            bank: Bank::Any,
         }
     }
 

@@ -48,7 +48,7 @@ pub fn separate_contexts(program: &mut Program) {
 }
 
 /// A copy with locals of its own.
-fn copy_function(program: &mut Program, id: FunctionId) -> FunctionId {
+pub(super) fn copy_function(program: &mut Program, id: FunctionId) -> FunctionId {
     let mut copy = program.functions[id].clone();
     copy.interrupt = false;
     if let Linkage::Public { symbol, .. } = &mut copy.linkage {

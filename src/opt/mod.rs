@@ -8,6 +8,8 @@ mod counter;
 pub mod demand;
 pub mod edit;
 mod facts;
+pub mod far;
+mod far_copies;
 mod fold;
 mod induction;
 mod inline;
@@ -83,13 +85,29 @@ pub fn prepare(program: &mut Program) {
 
 /// Takes a prepared program to the form that the code generator reads.
 pub fn optimise(program: &mut Program, wallet: &mut Wallet) {
+    settle_layout(program, wallet);
+    finish(program, wallet);
+}
+
+/// The same for a program that is to be spread over banks. Pointers may keep `room` bytes in the fixed one.
+pub fn optimise_for_banks(program: &mut Program, wallet: &mut Wallet, room: u32) {
+    far_copies::copy_for_tables(program);
+    far::keep_routines_apart(program);
+    settle_layout(program, wallet);
+    far::spread_tables(program, room);
+    finish(program, wallet);
+}
+
+fn settle_layout(program: &mut Program, wallet: &mut Wallet) {
     let whole = Whole::of(program);
     narrow_program(program, &whole);
     inline::inline(program, &whole.graph, &whole.effects, wallet, Candidates::PointerTakers);
     let graph = CallGraph::of(program);
     recursion::stack_locals(program, &graph);
     layout::lay_out(program, &graph);
+}
 
+fn finish(program: &mut Program, wallet: &mut Wallet) {
     let whole = Whole::of(program);
     whole.each(program, |function, objects, _| clean(function, objects, &whole.effects));
     narrow_program(program, &whole);

@@ -3,7 +3,8 @@
 use super::calls::CallGraph;
 use super::edit::instructions;
 use crate::ir::{
-    AsmPiece, Base, BinOp, Function, FunctionId, Linkage, ObjectId, Op, Place, Program, Terminator, Type, Value,
+    AsmPiece, Base, BinOp, Function, FunctionId, Linkage, Object, ObjectId, Op, Place, Program, Storage, Terminator,
+    Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -28,11 +29,20 @@ pub struct PointsTo {
 
 impl PointsTo {
     pub fn of(program: &Program, graph: &CallGraph) -> Self {
+        Self::exposing(program, graph, |object| object.volatile)
+    }
+
+    /// For where addresses go, whatever the layout: being volatile exposes nothing.
+    pub fn of_flows(program: &Program, graph: &CallGraph) -> Self {
+        Self::exposing(program, graph, |object| matches!(object.storage, Storage::Absolute(_) | Storage::External(_)))
+    }
+
+    fn exposing(program: &Program, graph: &CallGraph, is_exposed: fn(&Object) -> bool) -> Self {
         let mut classes = Self::default();
         let exposed = classes.class(Node::Exposed);
         classes.contents[exposed] = Some(exposed);
         for (id, object) in &program.objects {
-            if object.volatile || object.export.is_some() {
+            if is_exposed(object) || object.export.is_some() {
                 classes.unite(Node::Object(id), exposed);
             }
             for pointer in object.rom().iter().flat_map(|data| &data.pointers) {

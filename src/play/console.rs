@@ -2,6 +2,7 @@
 
 use super::Picture;
 use tetanes_core::control_deck::{Config, ControlDeck, HeadlessMode};
+use tetanes_core::cpu::{IrqFlags, Status};
 use tetanes_core::debug::{Access, Breakpoint, FrameKind};
 use tetanes_core::input::{JoypadBtnState, Player};
 use tetanes_core::memory::{RamState, Src};
@@ -118,6 +119,15 @@ impl Console {
 
     pub fn jump(&mut self, address: u16) {
         self.deck.bus_mut().cpu.pc = address;
+    }
+
+    /// Takes an interrupt now, unless it is masked.
+    pub fn interrupt(&mut self, kind: Interrupt) {
+        let bus = self.deck.bus_mut();
+        if kind == Interrupt::Nmi || !bus.cpu.status.contains(Status::I) {
+            bus.cpu.irq_flags.set(IrqFlags::NMI, kind == Interrupt::Nmi);
+            bus.irq();
+        }
     }
 
     /// The place in the ROM file that an address shows now.

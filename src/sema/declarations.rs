@@ -6,6 +6,7 @@ use super::tree::*;
 use super::types::TypeId;
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
+use crate::target::nes::saves::Persistent;
 use std::sync::Arc;
 
 /// The names that a declaration introduces, each with the enum that it is a member of.
@@ -68,7 +69,7 @@ impl Checker<'_> {
         ids.iter().for_each(|&id| self.names.entries[id].state = State::Resolving);
         self.context.declarations += 1;
         match declaration {
-            Declaration::Constant { name, ty, value } => self.constant(name, ty.as_ref(), value),
+            Declaration::Constant { name, ty, value, bank } => self.constant(name, ty.as_ref(), value, *bank),
             Declaration::Type { name, ty } => self.type_declaration(name, ty),
             Declaration::Variables(variables) => self.variables(variables),
             Declaration::Routine(routine) => {
@@ -84,7 +85,7 @@ impl Checker<'_> {
         }
     }
 
-    fn constant(&mut self, name: &Name, ty: Option<&ast::Type>, value: &ast::Expr) {
+    fn constant(&mut self, name: &Name, ty: Option<&ast::Type>, value: &ast::Expr, bank: Bank) {
         let value = match ty.map(|ty| self.settled_type(ty)) {
             Some(TypeId::ERROR) => return,
             Some(ty) if self.types().is_structured(ty) => {
@@ -95,7 +96,7 @@ impl Checker<'_> {
                     Role::Declared,
                     Storage::Rom(Data::default()),
                 );
-                let table = self.tree.variables.push(table);
+                let table = self.tree.variables.push(Variable { bank, ..table });
                 self.define(name, Meaning::Variable(table));
                 self.tree.variables[table].storage = Storage::Rom(self.data(value, ty));
                 return;
@@ -106,6 +107,9 @@ impl Checker<'_> {
                 self.require_constant(value)
             }
         };
+        if bank != Bank::Any {
+            self.error(3066, name.span, "a scalar constant is in no bank", "pin an array, a record or a string");
+        }
         // A constant of this type reserves its slot, which is use enough.
         if let (TypeId::SPRITE, Some(id)) = (value.ty, self.entry_of(name)) {
             self.names.entries[id].used = true;
@@ -121,7 +125,7 @@ impl Checker<'_> {
         }
         let address = declaration.absolute.as_ref().map(|address| self.expression(address, None));
         for name in &declaration.names {
-            let allowed = ["external", "public", "cdecl", "volatile", "zeropage"];
+            let allowed = ["external", "public", "cdecl", "volatile", "zeropage", "persistent"];
             let directives = self.directives(name, &declaration.directives, &allowed);
             let is_local = self.context.in_routine && directives.public.is_none();
             let storage = match (address.clone(), directives.external) {
@@ -141,10 +145,26 @@ impl Checker<'_> {
             variable.export = directives.public;
             let id = self.tree.variables.push(variable);
             self.define(name, Meaning::Variable(id));
+            if directives.persistent {
+                self.make_persistent(id, name);
+            }
             if let Some(value) = &declaration.value {
                 self.initial_value(id, value);
             }
         }
+    }
+
+    /// The runtime loads and saves the variable through a symbol.
+    fn make_persistent(&mut self, id: VariableId, name: &Name) {
+        let Variable { ty, span, ref storage, ref export, zero_page, .. } = self.tree.variables[id];
+        if *storage != Storage::Global || export.is_some() || zero_page {
+            let hint = "declare it outside any routine, without `absolute`, `external`, `public` or `zeropage`";
+            return drop(self.error(3066, span, "this variable cannot be persistent", hint));
+        }
+        let saved = Persistent { name: name.key.to_string(), span, size: self.types()[ty].size };
+        let variable = &mut self.tree.variables[id];
+        (variable.export, variable.volatile, variable.assigned) = (Some(saved.symbol()), true, true);
+        self.nes.usage.persistent.push(saved);
     }
 
     fn absolute_address(&mut self, address: Expr, ty: TypeId) -> u32 {
@@ -199,7 +219,7 @@ impl Checker<'_> {
 
     pub(super) fn directives(&mut self, name: &Name, list: &[ast::Directive], allowed: &[&str]) -> Directives {
         let has = |word: &str| list.iter().find(|directive| directive.word.key == word);
-        for ast::Directive { word, symbol } in list {
+        for ast::Directive { word, symbol, .. } in list {
             if !allowed.contains(&&*word.key) {
                 let hint = self.suggest(word, allowed.iter(), &format!("nespc knows {}", allowed.join(", ")));
                 self.error(2104, word.span, format!("nespc has no directive {} here", self.quote(word.span)), hint);
@@ -231,6 +251,8 @@ impl Checker<'_> {
             test: has("test").is_some(),
             volatile: has("volatile").is_some(),
             zero_page: has("zeropage").is_some(),
+            persistent: has("persistent").is_some(),
+            bank: has("bank").map_or(Bank::Any, |pin| pin.bank),
         }
     }
 

@@ -8,8 +8,19 @@ use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use std::sync::Arc;
 
-const DIRECTIVES: [&str; 10] =
-    ["inline", "noinline", "recursive", "forward", "external", "public", "cdecl", "interrupt", "assembler", "test"];
+const DIRECTIVES: [&str; 11] = [
+    "inline",
+    "noinline",
+    "recursive",
+    "forward",
+    "external",
+    "public",
+    "cdecl",
+    "interrupt",
+    "assembler",
+    "test",
+    "bank",
+];
 
 fn is_defined(routine: &ast::Routine) -> bool {
     routine.body.is_some() || routine.directives.iter().any(|directive| directive.word.key == "external")
@@ -65,6 +76,7 @@ impl Checker<'_> {
             recursive: old.recursive || new.recursive,
             interrupt: old.interrupt || new.interrupt,
             test: old.test || new.test,
+            bank: if new.bank == Bank::Any { old.bank } else { new.bank },
             ..new
         };
     }

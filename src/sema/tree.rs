@@ -2,7 +2,7 @@
 
 use super::types::{TypeId, Types};
 use crate::diag::Span;
-pub use crate::syntax::ast::{Mode, Operator};
+pub use crate::syntax::ast::{Bank, Mode, Operator};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -61,6 +61,7 @@ pub struct Variable {
     pub storage: Storage,
     pub volatile: bool,
     pub zero_page: bool,
+    pub bank: Bank,
     /// The symbol of a `public` variable.
     pub export: Option<String>,
     /// It holds the address of its value.
@@ -161,6 +162,8 @@ pub struct Directives {
     pub test: bool,
     pub volatile: bool,
     pub zero_page: bool,
+    pub persistent: bool,
+    pub bank: Bank,
 }
 
 #[derive(Clone)]
@@ -364,6 +367,7 @@ impl Variable {
             read_only: matches!(storage, Storage::Rom(_)) || role == Role::Temporary,
             storage,
             zero_page: false,
+            bank: Bank::Any,
             export: None,
             by_reference: false,
             high: None,

@@ -28,7 +28,7 @@ pub struct Section {
 
 #[derive(Debug)]
 pub enum Declaration {
-    Constant { name: Name, ty: Option<Type>, value: Expr },
+    Constant { name: Name, ty: Option<Type>, value: Expr, bank: Bank },
     Type { name: Name, ty: Type },
     Variables(Variables),
     Routine(Routine),
@@ -48,6 +48,24 @@ pub struct Variables {
 pub struct Directive {
     pub word: Name,
     pub symbol: Option<String>,
+    pub bank: Bank,
+}
+
+/// Where in ROM a routine or a table goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Bank {
+    #[default]
+    Any,
+    /// The one that is always mapped.
+    Fixed,
+    /// One of those that take turns.
+    Window(u8),
+}
+
+impl Bank {
+    pub fn window(self) -> Option<u8> {
+        if let Self::Window(number) = self { Some(number) } else { None }
+    }
 }
 
 #[derive(Debug)]

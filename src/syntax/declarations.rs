@@ -137,12 +137,13 @@ fn error_type(at: Cursor) -> Type {
     Type { kind: TypeKind::Error, span: at.span() }
 }
 
-/// constant = name [":" type] "=" expression ";"
+/// constant = name [":" type] "=" expression ";" [bank ";"]
 fn constant(input: Cursor) -> Parsed<Declaration> {
     let (rest, name) = name(input)?;
     let (rest, parsed) = remainder(rest, |at| separated_pair(after(":", ty), mark("="), expression).parse(at));
     let (ty, value) = parsed.unwrap_or((None, Expr::new(ExprKind::Error, name.span)));
-    Ok((rest, Declaration::Constant { name, ty, value }))
+    let (rest, pins) = directives(rest, |_| false);
+    Ok((rest, Declaration::Constant { name, ty, value, bank: pins.last().map_or(Bank::Any, |pin| pin.bank) }))
 }
 
 /// definition = name "=" type ";"
@@ -159,12 +160,13 @@ fn variables(input: Cursor) -> Parsed<Declaration> {
         remainder(rest, |at| (preceded(mark(":"), ty), after("absolute", bound), after("=", expression)).parse(at));
     let (ty, absolute, value) = parsed.unwrap_or((error_type(input), None, None));
     let (rest, directives) = directives(rest, |at| {
-        matches!(at.text(), "volatile" | "zeropage" | "external" | "public" | "cdecl") && !is_declared_name(at)
+        matches!(at.text(), "volatile" | "zeropage" | "external" | "public" | "cdecl" | "persistent")
+            && !is_declared_name(at)
     });
     Ok((rest, Declaration::Variables(Variables { names, ty, absolute, value, directives })))
 }
 
-/// directive = name ["name" string]
+/// directive = name ["name" string] | bank
 fn directives(mut input: Cursor, is_directive: fn(Cursor) -> bool) -> (Cursor, Vec<Directive>) {
     fn symbol(input: Cursor) -> Parsed<String> {
         match &input.token().kind {
@@ -173,12 +175,28 @@ fn directives(mut input: Cursor, is_directive: fn(Cursor) -> bool) -> (Cursor, V
         }
     }
     let mut all = Vec::new();
-    while is_directive(input) {
-        let (rest, parsed) = remainder(input, |at| (name, after("name", symbol)).parse(at));
-        all.extend(parsed.map(|(word, symbol)| Directive { word, symbol }));
+    let plain =
+        |at| (name, after("name", symbol)).map(|(word, symbol)| Directive { word, symbol, bank: Bank::Any }).parse(at);
+    loop {
+        let is_bank = input.text() == "bank" && !is_declared_name(input);
+        if !is_bank && !is_directive(input) {
+            return (input, all);
+        }
+        let (rest, parsed) = remainder(input, |at| if is_bank { bank(at) } else { plain(at) });
+        all.extend(parsed);
         input = rest;
     }
-    (input, all)
+}
+
+/// bank = "bank" (integer | "fixed")
+fn bank(input: Cursor) -> Parsed<Directive> {
+    let (at, word) = name(input)?;
+    let bank = match at.token().kind {
+        Kind::Integer(number @ 0..=255) => Bank::Window(number as u8),
+        _ if at.text() == "fixed" => Bank::Fixed,
+        _ => return at.expected("a bank's number, or `fixed`").fail(),
+    };
+    Ok((at.next(), Directive { word, symbol: None, bank }))
 }
 
 /// routine = ("procedure" | "function") name heading ";" {directive ";"} [declarations (block | asm) ";"]

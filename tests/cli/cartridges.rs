@@ -65,9 +65,9 @@ fn headers() {
         ("unrom512", [2, 0, 0xE0, 0x18, 0x00, 0, 0, 7]),
         ("unrom512 --mirroring single", [2, 0, 0xE8, 0x18, 0x00, 0, 0, 7]),
         ("axrom", [2, 0, 0x70, 0x08, 0x20, 0, 0, 7]),
-        ("mmc1", [2, 1, 0x10, 0x08, 0x00, 0, 0, 0]),
-        ("mmc3", [2, 1, 0x40, 0x08, 0x00, 0, 0, 0]),
-        ("mmc3 --chr-ram", [2, 0, 0x40, 0x08, 0x00, 0, 0, 7]),
+        ("mmc1", [2, 1, 0x10, 0x08, 0x00, 0, 7, 0]),
+        ("mmc3", [2, 1, 0x40, 0x08, 0x00, 0, 7, 0]),
+        ("mmc3 --chr-ram", [2, 0, 0x40, 0x08, 0x00, 0, 7, 7]),
     ];
     for (options, header) in wanted {
         let rom = compile("program Empty; begin end.", &format!("--mapper {options}"));
@@ -100,6 +100,32 @@ fn tile_banks_switch() {
     for board in ["cnrom", "mmc1", "mmc3"] {
         let console = Console::started(&project.build(&format!("main.pas --chr tiles.chr --mapper {board}")));
         assert!((0..8).map(|part| console.peek_video(part * 1024)).eq(16..24), "{board}");
+    }
+}
+
+#[test]
+fn files_left_by_an_earlier_build_stay_out_of_the_rom() {
+    let project = Project::new().with("main.pas", "program P; begin end.").with("tiles.chr", [1; 8192]);
+    project.run("nespc main.pas --chr tiles.chr --emit=asm -o game.s");
+    let project = project.with("tiles.chr", [2; 8192]);
+    for toolchain in ["builtin", "cc65"] {
+        project.run(&format!("nespc main.pas --chr tiles.chr --toolchain {toolchain} -o game.nes"));
+        assert!(project.read("game.nes").ends_with(&[2; 8192]), "{toolchain}");
+    }
+}
+
+#[test]
+fn the_manifest_names_the_board_and_the_manual_builds() {
+    let page = std::fs::read_to_string(repository("docs/cartridges.md")).unwrap();
+    let blocks = |kind: &str| {
+        page.split(&format!("```{kind}\n")).skip(1).map(|rest| rest.split("```").next().unwrap()).collect::<Vec<_>>()
+    };
+    let programs = blocks("pascal");
+    assert_eq!(programs.len(), 2);
+    for program in programs {
+        let project = Project::new().with("nespc.toml", blocks("toml")[0]).with("src/main.pas", program);
+        project.nespc().args(["build", "-o", "game.nes"]).assert().success().stderr("");
+        assert_eq!(project.read("game.nes")[6] & 0xF1, 0x41);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests that run the real command, and its ROMs on real emulators. They share one binary, so that it links once.
 
 mod art;
+mod banks;
 mod benchmarks;
 mod ca65;
 mod ca65_errors;
@@ -22,6 +23,7 @@ mod profile;
 mod projects;
 mod random;
 mod run;
+mod saves;
 mod standard_units;
 mod support;
 mod testing;

@@ -8,6 +8,11 @@ procedure main_loop;
 procedure set_mirroring(Vertical: boolean); external name 'nes_set_mirroring';
 procedure set_tile_bank(Bank: byte); external name 'nes_set_tile_bank';
 
+{$ifdef SAVES}
+procedure save;
+function has_save: boolean;
+{$endif}
+
 {$ifdef CHECKS}
 procedure check_failed(Kind, FileNumber: byte; Line: word);
 procedure check_stack(FileNumber: byte; Line: word);

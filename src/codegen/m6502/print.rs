@@ -6,6 +6,7 @@ use super::convention::{Convention, Location};
 use super::lir::{Base, Home, Reg, Var};
 use super::moves::mode;
 use super::state::{Argument, Instruction};
+use crate::codegen::banks::stubs::Stubs;
 use crate::codegen::frames::Frames;
 use crate::codegen::memory::{Item, Memory, item_of};
 use crate::codegen::names::{Names, plain};
@@ -27,6 +28,7 @@ pub struct Printer<'a> {
     pub frames: &'a Frames,
     pub memory: &'a Memory,
     pub symbols: &'a Symbols<'a>,
+    pub stubs: &'a Stubs,
 }
 
 pub struct Printed {
@@ -188,7 +190,10 @@ impl Writer<'_> {
             Argument::None => String::new(),
             Argument::Number(number) => format!(" #{}", number_text(number)),
             Argument::Skip => " :+".into(),
-            Argument::Routine(callee) => format!(" {}", symbols.functions[&callee]),
+            Argument::Routine(callee) => {
+                let stub = self.printer.stubs.label(callee, program.functions[self.id].bank.window());
+                format!(" {}", stub.unwrap_or(&symbols.functions[&callee]))
+            }
             Argument::Targets { high, index } => {
                 let table =
                     self.routine.lines.iter().enumerate().skip(position).find_map(|(at, line)| {

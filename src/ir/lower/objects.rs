@@ -14,6 +14,7 @@ pub fn objects(tree: &Tree) -> PrimaryMap<ObjectId, Object> {
             element = inner;
         }
         object.element_size = tree.types[element].size;
+        object.bank = variable.bank;
         list_fields(&tree.types, element, String::new(), 0, &mut object.fields);
         Object { volatile: variable.volatile, zero_page: variable.zero_page, export: variable.export.clone(), ..object }
     };

@@ -117,6 +117,8 @@ pub const CALLS: &[Call] = &[
     query("background_updates_overflowed", &[], Boolean, 3044),
     safe("clear_background_update_overflow", &[], 3045),
     safe("set_scroll", &[Byte, Byte], 3046),
+    main("save", &[], 3016),
+    query("has_save", &[], Boolean, 3016),
     main("set_mirroring", &[Boolean], 3016),
     main("set_tile_bank", &[Byte], 3016),
     query("point_in_rect", &[Byte, Byte, Rect], Boolean, 3058),

@@ -7,6 +7,7 @@ pub mod cartridge;
 pub mod library;
 mod metasprites;
 pub mod rom;
+pub mod saves;
 pub mod timing;
 pub mod units;
 mod usage;

@@ -6,6 +6,7 @@
 
 use super::board::{BANK_BYTES, Mirroring};
 use super::cartridge::{Cartridge, NROM_CONFIG, ROM_BYTES};
+use super::saves::BATTERY_BYTES;
 use crate::assets::CHR_BYTES;
 use std::ops::Range;
 
@@ -14,6 +15,8 @@ const HEADER_BYTES: u32 = 16;
 const PAGE: usize = 256;
 /// The segment `BOOT`, and the vectors after it.
 const BOOT_BYTES: u32 = 128;
+const TILE_LOADER_BYTES: u32 = 36;
+const CARTRIDGE_RAM_BYTES: u32 = 0x2000;
 /// 8 KiB, as NES 2.0 writes it: 64 shifted left.
 const RAM_SHIFT: u8 = 7;
 
@@ -24,6 +27,9 @@ pub struct Rom {
     pub tiles: Vec<u8>,
     /// The banks that Pascal code and tables take besides the fixed one. None, if they fit in 32 KiB.
     pub pascal_banks: u32,
+    /// The bytes of the cartridge's RAM that variables take.
+    pub variable_bytes: u32,
+    pub has_battery: bool,
 }
 
 /// Bytes of the file that other segments must hold too.
@@ -33,13 +39,27 @@ pub struct Repeat {
 }
 
 impl Rom {
-    pub fn new(cartridge: Cartridge, mut tiles: Vec<u8>) -> Self {
+    pub fn new(cartridge: Cartridge, mut tiles: Vec<u8>, has_battery: bool) -> Self {
         if cartridge.has_tile_ram {
             tiles.truncate(
                 tiles.iter().rposition(|&byte| byte != 0).map_or(0, |last| (last + 1).next_multiple_of(PAGE)),
             );
         }
-        Self { cartridge, tiles, pascal_banks: 0 }
+        Self { cartridge, tiles, pascal_banks: 0, variable_bytes: 0, has_battery }
+    }
+
+    /// What each bank that the board can hold leaves for Pascal. None, if it cannot switch banks.
+    pub fn bank_room(&self) -> Vec<u32> {
+        let tiles = if self.tile_pages() > 0 { self.tiles.len() as u32 + TILE_LOADER_BYTES } else { 0 };
+        let boot = if self.is("mmc1") { BOOT_BYTES } else { 0 };
+        let banks = (0..self.cartridge.board.windows).filter(|_| self.cartridge.board.windows > 1);
+        banks.map(|bank| BANK_BYTES - boot - if bank == 0 { tiles } else { 0 }).collect()
+    }
+
+    /// What the cartridge's RAM has for variables.
+    pub fn ram_room(&self) -> u32 {
+        let saved = if self.has_battery { BATTERY_BYTES } else { 0 };
+        if self.cartridge.board.has_controller { CARTRIDGE_RAM_BYTES - saved } else { 0 }
     }
 
     fn is(&self, board: &str) -> bool {
@@ -107,14 +127,15 @@ impl Rom {
         let is_extended = !self.is("nrom");
         // Submapper 2 tells an emulator that the ROM fights a write to the latch, as the real board's may.
         let submapper = if matches!(board.name, "cnrom" | "uxrom" | "axrom") { 2 } else { 0 };
+        let ram = (u8::from(board.has_controller) * RAM_SHIFT) << (4 * u8::from(self.has_battery));
         let rows = [
             (
                 vec![(self.program_bytes() / BANK_BYTES) as u8, self.tile_banks() as u8],
                 "program in 16 KiB units, tiles in 8 KiB units",
             ),
-            (vec![board.mapper << 4 | wiring], "mapper, battery and mirroring"),
+            (vec![board.mapper << 4 | u8::from(self.has_battery) << 1 | wiring], "mapper, battery and mirroring"),
             (vec![board.mapper & 0xF0 | u8::from(is_extended) << 3, submapper << 4, 0], "mapper, format and submapper"),
-            (vec![0, u8::from(has_tile_ram) * RAM_SHIFT], "RAM for the program, and for tiles"),
+            (vec![ram, u8::from(has_tile_ram) * RAM_SHIFT], "RAM for the program, and for tiles"),
             (vec![0, 0, 0, u8::from(is_extended)], "an NTSC console with the standard pads"),
         ];
         let mut text = String::from(".segment \"HEADER\"\n        .byte \"NES\", $1A\n");
@@ -125,6 +146,9 @@ impl Rom {
         text.extend(self.cartridge.defines().iter().map(|name| format!("NES_{name} = 1\n")));
         if !self.is("nrom") {
             text += &format!("NES_HOME_BANK = {}\n", self.windows() - 1);
+        }
+        if self.variable_bytes > 0 {
+            text += &format!("NES_RAM_PAGES = {}\n", self.variable_bytes.div_ceil(PAGE as u32));
         }
         if self.tile_pages() > 0 {
             text += &format!("NES_TILE_PAGES = {}\n", self.tile_pages());
@@ -138,6 +162,10 @@ impl Rom {
             return NROM_CONFIG.into();
         }
         let (mut areas, mut segments) = (String::new(), String::new());
+        if self.ram_room() > 0 {
+            areas += &format!("    WRAM:   start = $6000, size = ${:04X}, type = rw, file = \"\";\n", self.ram_room());
+            segments += "    CARTRAM:  load = WRAM,   type = bss, optional = yes;\n";
+        }
         for bank in self.separate_banks() {
             let (name, copy) = (format!("BANK{bank}"), self.repeated_bytes(bank));
             let size = if self.is("axrom") { BANK_BYTES + copy } else { BANK_BYTES };

@@ -1,8 +1,8 @@
 //! The Pascal side of the runtime: the embedded units, and the unit `NesRuntime`, which is put together for each
 //! program from the parts that it uses.
 
-use super::Usage;
 use super::metasprites::Tables;
+use super::{Usage, saves};
 use crate::assets::{Assets, COLUMNS};
 use std::fmt::Display;
 
@@ -28,6 +28,7 @@ const FILES: &[(&str, &str)] = files![
     "nes/palettes.inc",
     "nes/queue.inc",
     "nes/rectangles.inc",
+    "nes/saves.inc",
     "nes/sprite_zero.inc",
     "nes/sprites.inc",
 ];
@@ -69,6 +70,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         ("TURNS", any(&["run"]) && (any(&["on_update"]) || animated || (pads && any(&["on_vblank"])))),
         ("VBLANK", any(&["on_vblank"])),
         ("WAITS_IN_ROUTINE", usage.waits_in_routine),
+        ("SAVES", saves::are_used(usage)),
         ("PADS", pads),
         ("SPRITES", sprites),
         ("SPRITE_BOUNDS", any(&["sprite_bounds"])),
@@ -114,7 +116,13 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     if let Some(tables) = &tables {
         text += &[include("metasprite_types"), tables.declarations(), include("metasprites")].concat();
     }
+    if saves::are_used(usage) {
+        text += &[saves::declarations(usage), include("saves")].concat();
+    }
     text += "initialization\n";
+    if saves::are_used(usage) {
+        text += "LoadGame;\n";
+    }
     if tables.is_some() {
         text += "StartMetasprites;\n";
     }

@@ -1,5 +1,6 @@
 //! What a checked program asks of the runtime.
 
+use super::saves::Persistent;
 use crate::diag::Span;
 use indexmap::{IndexMap, IndexSet};
 
@@ -17,6 +18,7 @@ pub struct Usage {
     pub sprite_palette_before_run: bool,
     /// Whether `nes.wait_frame` stands in a routine.
     pub waits_in_routine: bool,
+    pub persistent: Vec<Persistent>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

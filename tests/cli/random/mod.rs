@@ -11,7 +11,7 @@ use crate::support::{Project, repository};
 use std::ops::Range;
 use std::time::Instant;
 use std::{env, fs, panic};
-use trial::{Failure, STAGES};
+use trial::{Failure, STAGES, Stage};
 
 /// How many programs share a run of Free Pascal.
 const BATCH: u64 = 100;
@@ -36,6 +36,34 @@ fn check_seeds(seeds: Range<u64>, mut failed: impl FnMut(u64, &str, Failure)) {
 #[test]
 fn some_programs_agree() {
     check_seeds(0..60, |seed, _, failure| panic!("seed {seed}: {failure}"));
+}
+
+/// Pins most routines and tables to one of a few banks.
+fn scattered(source: &str, seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let pin = |line: &str| {
+        let is_table = line.starts_with("const") && line.contains(':') && line.ends_with(");");
+        let is_routine = line.starts_with("function") || line.starts_with("procedure");
+        let pins = [" bank 0;", " bank 1;", " bank 2;", " bank fixed;", ""];
+        format!("{line}{}\n", if is_table || is_routine { pins[random.usize(..pins.len())] } else { "" })
+    };
+    source.lines().map(pin).collect()
+}
+
+#[test]
+fn programs_agree_when_scattered_over_banks() {
+    // The programs report through the cartridge's RAM.
+    let options = ["-O2 --mapper mmc3", "-Os --mapper mmc1", "-O0 --mapper mmc3"];
+    let seeds = 0..env::var("COUNT").map_or(24, |count| count.parse().unwrap());
+    let (programs, project): (Vec<_>, _) = (seeds.clone().map(generator::generate).collect(), Project::new());
+    for ((seed, program), expected) in seeds.zip(&programs).zip(oracle::checksums(&programs)) {
+        let source = scattered(&text::for_nespc(program), seed);
+        if let Err(failure) =
+            Stage::Rom(options[seed as usize % options.len()]).check(&project, &source, expected.unwrap())
+        {
+            panic!("seed {seed}: {failure}\n{source}");
+        }
+    }
 }
 
 /// Each program's first line gives its checksum, as in `{ Checksum 1234 }`.

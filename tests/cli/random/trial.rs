@@ -84,7 +84,9 @@ impl Stage {
     fn build(self, project: &Project, source: &str, level: &str) -> Result<Vec<u8>, Failure> {
         let path = project.path("main.pas");
         std::fs::write(&path, source).unwrap();
-        let arguments = Arguments::parse_from(["nespc", path.to_str().unwrap(), level, "--toolchain=builtin", "-q"]);
+        let arguments =
+            ["nespc", path.to_str().unwrap(), "--toolchain=builtin", "-q"].into_iter().chain(level.split(' '));
+        let arguments = Arguments::parse_from(arguments);
         let outcome = nespc::driver::build(&arguments.options);
         if outcome.printed.is_some() {
             return Ok(project.read("main.nes"));
