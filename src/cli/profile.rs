@@ -26,7 +26,7 @@ impl Profile {
             let (script, frames) = self.playback.read(&mut game.sources)?;
             let profile = profile::Profile::measure(game, &script, frames)?;
             let path = self.html.unwrap_or_else(|| options.output_path().with_extension("profile.html"));
-            driver::write(&[Output::new(&path, profile.page(&title(options)))])?;
+            driver::write(&[Output::new(&path, profile.page(&title(options)))], &self.playback.inputs(options))?;
             Ok(format!("{}\nThe timeline and the annotated source are in {}\n", profile.table(), path.display()))
         })
     }

@@ -43,10 +43,10 @@ impl Run {
     pub fn run(self) -> ExitCode {
         let (Playback { frames, input }, Captures { screenshot, gif, wav }) = (&self.playback, &self.captures);
         if frames.is_some() || [input, screenshot, gif, wav].iter().any(|path| path.is_some()) {
-            return with_game(&self.request, |game, _| {
+            return with_game(&self.request, |game, options| {
                 let (script, frames) = self.playback.read(&mut game.sources)?;
                 let (files, played) = headless::play(game, &script, frames, &self.captures);
-                let written = driver::write(&files);
+                let written = driver::write(&files, &self.playback.inputs(options));
                 played.and(written).map(|()| String::new())
             });
         }
@@ -65,6 +65,11 @@ impl Run {
 }
 
 impl Playback {
+    /// What no output may replace.
+    pub fn inputs(&self, options: &Options) -> Vec<PathBuf> {
+        self.input.iter().chain([&options.source]).cloned().collect()
+    }
+
     /// The input, and the number of frames.
     pub fn read(&self, sources: &mut Sources) -> Result<(Script, u32), Diagnostic> {
         let mut script = Script::default();

@@ -37,8 +37,9 @@ pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
     read(path).map(|bytes| decode(&bytes))
 }
 
-pub fn write(files: &[Output]) -> Result<(), Diagnostic> {
-    outputs::write_all(files, &[]).map_err(|fault| Diagnostic { hints: vec!["choose another name".into()], ..fault })
+pub fn write(files: &[Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
+    outputs::write_all(files, inputs)
+        .map_err(|fault| Diagnostic { hints: vec!["choose another name, or move that file away".into()], ..fault })
 }
 
 /// The files in a folder that have one of some extensions, in order. A missing folder has none, and hidden files do not count.

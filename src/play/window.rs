@@ -4,7 +4,8 @@ use super::speaker::Speaker;
 use super::{CANNOT_PLAY, FRAMES_PER_SECOND, HEIGHT, Session, WIDTH};
 use crate::diag::Diagnostic;
 use crate::driver::Game;
-use minifb::{Key, KeyRepeat, ScaleMode, Window, WindowOptions};
+use minifb::{InputCallback, Key, ScaleMode, Window, WindowOptions};
+use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 pub const KEYS_HELP: &str =
@@ -21,12 +22,27 @@ const SCALE: usize = 3;
 /// A game that falls further behind than this does not hurry to catch up.
 const LONGEST_DELAY: Duration = Duration::from_millis(100);
 
+/// Passes on each key that goes down, since a quick tap is over before the next frame looks.
+struct Taps(Sender<Key>);
+
+impl InputCallback for Taps {
+    fn add_char(&mut self, _: u32) {}
+
+    fn set_key_state(&mut self, key: Key, is_down: bool) {
+        if is_down {
+            self.0.send(key).ok();
+        }
+    }
+}
+
 /// Plays until the window is closed or the game fails. `opened` learns whether there is sound.
 pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), Diagnostic> {
     let power_on = Session::new(game)?;
     let options = WindowOptions { resize: true, scale_mode: ScaleMode::AspectRatioStretch, ..Default::default() };
     let mut window = Window::new(title, SCALE * WIDTH, SCALE * HEIGHT, options).map_err(no_window)?;
     window.set_target_fps(0);
+    let (sender, taps) = channel();
+    window.set_input_callback(Box::new(Taps(sender)));
     let mut speaker = Speaker::open();
     opened(speaker.is_some());
 
@@ -35,18 +51,19 @@ pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), D
         session.console.listen();
         session
     };
-    let (mut session, mut paused, mut due) = (start(), false, Instant::now());
+    let (mut session, mut paused, mut due, mut down) = (start(), false, Instant::now(), Vec::new());
     while window.is_open() {
-        let pressed = window.get_keys_pressed(KeyRepeat::No);
-        if pressed.contains(&Key::Escape) {
+        let before = std::mem::replace(&mut down, window.get_keys().into_iter().chain(taps.try_iter()).collect());
+        let is_pressed = |key| down.contains(&key) && !before.contains(&key);
+        if is_pressed(Key::Escape) {
             break;
         }
-        paused ^= pressed.contains(&Key::P);
-        if window.is_key_pressed(Key::R, KeyRepeat::No) {
+        paused ^= is_pressed(Key::P);
+        if is_pressed(Key::R) {
             session = start();
         }
         if !paused {
-            session.console.hold(KEYS.map(|keys| buttons(keys.map(|key| window.is_key_down(key)))));
+            session.console.hold(KEYS.map(|keys| buttons(keys.map(|key| down.contains(&key)))));
             session.picture()?;
             let sound = session.console.take_sound();
             speaker.iter_mut().for_each(|speaker| speaker.play(&sound));

@@ -43,10 +43,12 @@ fn a_screenshot_shows_the_last_frame_of_the_input() {
 }
 
 #[test]
-fn a_screenshot_never_replaces_a_drawing() {
+fn no_capture_replaces_a_drawing_or_an_input() {
     let project = game(COUNTER).with("art.png", "drawn by hand");
     assert!(project.refusal("run game.pas --frames 1 --screenshot art.png").contains("nespc did not write it"));
     assert_eq!(project.text("art.png"), "drawn by hand");
+    let project = project.with("moves", "1 a");
+    assert!(project.refusal("run game.pas --frames 1 --input moves --gif moves").contains("is an input"));
 }
 
 #[test]
@@ -157,7 +159,7 @@ impl Drop for Process {
 }
 
 #[test]
-fn keys_in_the_window_reach_both_pads() {
+fn held_and_tapped_keys_in_the_window_reach_both_pads() {
     let project = game(
         "program P;\nprocedure Update;\nbegin
           assert(not (nes.controller_down(1, nes.button_right) and nes.controller_down(2, nes.button_a)));
@@ -165,7 +167,7 @@ fn keys_in_the_window_reach_both_pads() {
     );
     let mut server = Command::new("Xvfb");
     server
-        .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "768x720x24"])
+        .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "768x720x24"])
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
     let (mut server, mut display) = (Process(server.spawn().expect("xvfb is installed")), ":".to_string());
@@ -182,11 +184,15 @@ fn keys_in_the_window_reach_both_pads() {
     errors.read_line(&mut said).unwrap();
     assert!(said.starts_with("Keys"), "{said}");
 
-    let keys = "search --sync --onlyvisible --name game windowfocus --sync keydown Right keydown m";
-    project.command("xdotool").env("DISPLAY", display.trim()).args(keys.split(' ')).assert().success();
+    let xdotool = |words: &str| {
+        project.command("xdotool").env("DISPLAY", display.trim()).args(words.split(' ')).assert().success();
+    };
+    xdotool("search --sync --onlyvisible --name game windowfocus --sync keydown Right");
     let deadline = Instant::now() + Duration::from_secs(120);
     while nespc.0.try_wait().unwrap().is_none() {
         assert!(Instant::now() < deadline, "the keys never arrived");
+        // The game reads no pad while it starts.
+        xdotool("key --delay 0 m");
         std::thread::sleep(Duration::from_millis(20));
     }
     errors.read_to_string(&mut said).unwrap();

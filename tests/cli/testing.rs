@@ -151,8 +151,8 @@ fn play_tests_read_and_write_every_kind_of_scalar() {
 #[test]
 fn a_failed_step_says_what_was_found_and_where() {
     let cases = [
-        ("expect Foes[2, Angry].Mood = Calm", "`Foes[2, Angry].Mood` is Angry after 1 updates"),
-        ("wait until Flag = true within 5", "`Flag` is false after 6 updates"),
+        ("expect Foes[2, Angry].Mood = Calm", "`Foes[2, Angry].Mood` is Angry after update 1"),
+        ("wait until Flag = true within 5", "`Flag` is false after update 6"),
         ("expect Wich = 1", "did you mean `Which`?"),
         ("expect Foes[3, Calm].X = 1", "outside -1..2"),
         ("expect Foes[1, Calm].Z = 1", "has no field `Z`"),
@@ -160,6 +160,7 @@ fn a_failed_step_says_what_was_found_and_where() {
         ("set Which = 200", "200 does not fit"),
         ("set Squares[1] = 2", "expected a variable"),
         ("expect Which", "expected a comparison"),
+        ("screenshot demo.input", "ends in `.png`"),
         ("jump 3", "expected a step"),
         ("press jump", "expected a button"),
         ("wait 5 frames", "the end of the line"),

@@ -32,13 +32,18 @@ impl Play<'_> {
         let updates = Updates::start(Session::new(self.game)?)?;
         let mut run = Run { play: self, updates, held: [0; 2], sources, written: Vec::new() };
         for step in steps {
-            run.step(step).map_err(|failure| match failure.span {
+            let Err(failure) = run.step(step) else { continue };
+            let failure = match failure.span {
                 Some(span) if span.file == step.line.span.file => failure,
                 Some(_) => {
-                    failure.related(step.line.span, format!("after {} updates, in this step", run.updates.finished))
+                    failure.related(step.line.span, format!("after update {}, in this step", run.updates.finished))
                 }
                 None => failure.at(step.line.span),
-            })?;
+            };
+            return Err(run
+                .written
+                .iter()
+                .fold(failure, |failure, path| failure.hint(format!("{} was saved", path.display()))));
         }
         Ok(run.written)
     }
@@ -116,7 +121,7 @@ impl Run<'_> {
         match expected {
             Ok(expected) if expected == actual => {}
             _ if self.play.update => {
-                driver::write(&[Output::new(&path, actual.to_png())])?;
+                driver::write(&[Output::new(&path, actual.to_png())], &[])?;
                 self.written.push(path);
             }
             Err(message) => return Err(Diagnostic::error(FAILED_TEST, message).hint(accept)),
@@ -125,7 +130,7 @@ impl Run<'_> {
                 let (count, (x, y)) = (differing.len(), differing[0]);
                 let failure =
                     self.failure(format!("{count} pixels differ from {}, the first at {x}, {y},", path.display()));
-                let picture = match driver::write(&[Output::new(&difference, expected.comparison_png(&actual))]) {
+                let picture = match driver::write(&[Output::new(&difference, expected.comparison_png(&actual))], &[]) {
                     Ok(()) => format!(
                         "{} has the expected picture, the actual one and their difference",
                         difference.display()
@@ -140,6 +145,6 @@ impl Run<'_> {
     }
 
     fn failure(&self, fact: String) -> Diagnostic {
-        Diagnostic::error(FAILED_TEST, format!("{fact} after {} updates", self.updates.finished))
+        Diagnostic::error(FAILED_TEST, format!("{fact} after update {}", self.updates.finished))
     }
 }

@@ -87,7 +87,8 @@ fn action<'a>(rest: &mut Text<'a>) -> Result<Action<'a>, Diagnostic> {
             Action::Set(variable, operand(rest, 0)?)
         }
         "expect" => Action::Expect(condition(rest)?),
-        "screenshot" => Action::Screenshot(file_name(rest)?),
+        "screenshot" if rest.text.to_lowercase().ends_with(".png") => Action::Screenshot(file_name(rest)?),
+        "screenshot" => return Err(rest.expected("a name that ends in `.png`")),
         _ => return Err(command.expected("a step").hint(COMMANDS)),
     })
 }
