@@ -90,7 +90,7 @@ fn a_faulty_manifest_gets_the_place_and_the_cure() {
         ("[screens]\na = { file = 'a.png', palette = 'x' }", "E6032", "[palettes]"),
         ("[palettes]\na = [0, 1, 2, 64]", "nespc.toml:5:15", "0x3F"),
         ("[palettes]\na-b = [0, 1, 2, 3]\naB = [0, 1, 2, 3]", "nespc.toml:6:1", "`ABPalette` is taken"),
-        ("[cartridge]\nmapper = 'mmc9'", "E6032", "`nrom`"),
+        ("[cartridge]\nmapper = 'nron'", "E6032", "`nrom`"),
         ("name = 'again'", "E6030", "nespc.toml:4:1"),
     ];
     for (more, place, cure) in cases {
