@@ -330,10 +330,17 @@ fn overlay_locals(program: &Program, graph: &CallGraph) -> IndexMap<ObjectId, u3
         .bottom_up()
         .rev()
         .filter(|&id| matches!(program.functions[id].linkage, crate::ir::Linkage::Public { symbol: None, .. }));
-    // Any root may start while those before it are active.
-    for root in roots(program).chain(called_by_assembly).filter(|_| !owned.is_empty()) {
+    let entries = roots(program).chain(called_by_assembly).filter(|_| !owned.is_empty());
+    let trees: Vec<_> = entries.map(|root| (root, CallGraph::from(program, [root]))).collect();
+    // Any root may start while another is active, so a routine that two of them reach overlays nothing.
+    let mut is_reached = SecondaryMap::<FunctionId, bool>::new();
+    for id in trees.iter().flat_map(|(_, reached)| reached.bottom_up()) {
+        if std::mem::replace(&mut is_reached[id], true) {
+            owned.remove(&id);
+        }
+    }
+    for (root, reached) in trees {
         start[root] = end;
-        let reached = CallGraph::from(program, [root]);
         for group in reached.groups.iter().rev() {
             let mut at = group.iter().map(|&id| start[id]).max().unwrap_or(0);
             for &object in group.iter().filter_map(|id| owned.get(id)).flatten() {

@@ -11,9 +11,10 @@ mod stack;
 mod symbols;
 
 use crate::diag::{Diagnostic, Sources};
-use crate::ir::{FunctionId, Program};
+use crate::ir::{AsmPiece, FunctionId, Op, Program};
 pub use crate::opt::Level;
 use crate::opt::calls::CallGraph;
+use crate::opt::edit::instructions;
 use crate::opt::weights::function_size;
 use crate::opt::{self, Wallet};
 use cranelift_entity::SecondaryMap;
@@ -96,14 +97,16 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
         let (mut optimised, mut wallet) = (prepared.clone(), offer.clone());
         opt::optimise(&mut optimised, &mut wallet);
         let mut module = emit::emit(&optimised, sources, &settings, &mut wallet);
-        let (spent, excess) = (offer.spare - wallet.spare, total(&module.rom).saturating_sub(settings.free.rom));
+        let spent = offer.spare - wallet.spare;
+        let set_aside = if spent > 0 { room_for_assembly(&optimised) } else { 0 };
+        let excess = (total(&module.rom) + set_aside).saturating_sub(settings.free.rom);
         if excess > 0 && spent <= 2 * excess && !settings.banks.is_empty() {
             let without = Settings { banks: Vec::new(), ..settings.clone() };
             let banked = banks::compile(&prepared, sources, &settings);
             return banked.or_else(|shortage| compile(program, sources, &without).map_err(|_| shortage));
         }
         let fits = check_fit(&module, settings.free);
-        if fits.is_ok() || settings.level != Level::Speed || excess > spent + settings.free.rom {
+        if fits.is_ok() && excess == 0 || settings.level != Level::Speed || excess > spent + settings.free.rom {
             module.purchases = purchases(wallet);
             return fits.map(|()| module);
         }
@@ -113,6 +116,18 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
             (settings.level, offer.spare) = (Level::Size, 0);
         }
     }
+}
+
+/// Only the assembler knows the length of an `asm` block, so purchases leave a long instruction's room for each line.
+fn room_for_assembly(program: &Program) -> u32 {
+    let graph = CallGraph::of(program);
+    let ops = graph.bottom_up().flat_map(|id| instructions(&program.functions[id]));
+    let pieces = ops.flat_map(|(_, op)| if let Op::Asm(pieces) = op { &pieces[..] } else { &[] });
+    pieces
+        .map(
+            |piece| if let AsmPiece::Text(text) = piece { 3 * text.matches(['\n', ',']).count() as u32 + 3 } else { 0 },
+        )
+        .sum()
 }
 
 fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Program {

@@ -20,15 +20,16 @@ impl Names {
         let mut stem: String =
             name.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect();
         let lower = stem.to_ascii_lowercase();
-        let is_label = stem.strip_prefix('L').is_some_and(|rest| rest.bytes().all(|digit| digit.is_ascii_digit()));
+
         let is_keyword = matches!(lower.as_str(), "a" | "x" | "y" | "z" | "f" | "s" | "sp")
             || lower.len() == 3 && Mnemonic::all().any(|mnemonic| mnemonic.name() == lower);
         if !stem.starts_with(|first: char| first.is_ascii_alphabetic())
             || lower.starts_with("nes_")
             || lower.starts_with("nespc_")
+            || is_label(&stem)
         {
             stem.insert(0, 'v');
-        } else if is_label || is_keyword {
+        } else if is_keyword {
             stem.push('_');
         }
         let suffix = self.suffixes.entry(stem.clone()).or_insert(0);
@@ -55,4 +56,9 @@ pub fn plain(text: &str) -> String {
             }
         })
         .collect()
+}
+
+/// Whether a routine's own labels could hide the symbol.
+pub fn is_label(symbol: &str) -> bool {
+    symbol.strip_prefix('L').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
 }

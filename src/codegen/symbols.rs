@@ -72,7 +72,7 @@ impl<'a> Symbols<'a> {
         // The user's globals come first, and so keep their names.
         items.sort_by_key(|item| {
             if let Item::Object(id) = item {
-                (program.objects[*id].storage == Storage::Local, Some(*id))
+                (program.objects[*id].storage == Storage::Local, Some((program.objects[*id].span.file, *id)))
             } else {
                 (true, None)
             }

@@ -296,7 +296,8 @@ impl Build<'_> {
             let trial = toolchain.link(&bundle, &setting.linked, &setting.config(&setting.rom), &mut self.inputs)?;
             let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
-                let space = Space::new(&trial, &runtime);
+                let mut space = Space::new(&trial, &runtime);
+                space.avoid(lowered.program.objects.values())?;
                 let settings = setting.with_room(&setting.rom, self.settings(lowered, space.free(), space.has_pages));
                 return Ok(Plan { symbols, tuning, space, settings });
             }

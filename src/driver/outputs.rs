@@ -61,14 +61,23 @@ impl Output {
 
 /// Writes every file or none, and makes their folders.
 pub fn write_all(outputs: &[Output], inputs: &[PathBuf]) -> Result<(), Diagnostic> {
-    if let Some(objection) = outputs.iter().find_map(|output| output.objection(inputs)) {
-        return Err(Diagnostic::error(6001, objection).hint("choose another name with `-o`, or move that file away"));
-    }
-    let mut folders = outputs.iter().filter_map(|output| output.path.parent());
-    let made = folders.try_for_each(|folder| fs::create_dir_all(folder).map_err(|error| (folder, error)));
-    let written = made.and_then(|()| disk::write(outputs.iter().map(|output| (&*output.path, &*output.contents))));
-    written.map_err(|(path, error)| {
+    let unwritable = |(path, error): (&Path, std::io::Error)| {
         Diagnostic::error(6001, format!("cannot write {}: {error}", path.display()))
             .hint("choose another place with `-o`")
-    })
+    };
+    // A path through a folder that is missing cannot be compared with the inputs, so the folders come first.
+    let mut folders = outputs.iter().filter_map(|output| output.path.parent());
+    folders.try_for_each(|folder| fs::create_dir_all(folder).map_err(|error| (folder, error))).map_err(unwritable)?;
+    let mut paths = std::collections::HashSet::new();
+    let objection = outputs.iter().find_map(|output| match &output.path {
+        path if path.to_string_lossy().ends_with(std::path::is_separator) => {
+            Some(format!("{} names a folder", path.display()))
+        }
+        path if !paths.insert(path) => Some(format!("two outputs would both be {}", path.display())),
+        _ => output.objection(inputs),
+    });
+    if let Some(objection) = objection {
+        return Err(Diagnostic::error(6001, objection).hint("choose another name with `-o`, or move that file away"));
+    }
+    disk::write(outputs.iter().map(|output| (&*output.path, &*output.contents))).map_err(unwritable)
 }

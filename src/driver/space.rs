@@ -3,6 +3,7 @@
 use super::debug::Layout;
 use crate::codegen::{Budget, Module, Use, total};
 use crate::diag::Diagnostic;
+use crate::ir::{Object, Storage};
 use crate::link::Program;
 use crate::target::nes::board::BANK_BYTES;
 use crate::target::nes::cartridge::STACK_BYTES;
@@ -20,13 +21,15 @@ pub struct Memory {
     pub size: u32,
     pub taken: Vec<Use>,
     segments: Vec<String>,
+    start: u32,
 }
 
 impl Memory {
     /// The memory area in which a segment runs.
     fn around(segment: &str, name: &'static str, trial: &Program) -> Self {
         let area = trial.segments().find(|found| found.name == segment).and_then(|found| found.area);
-        let size = trial.areas().find(|found| Some(found.name) == area).map_or(0, |found| found.size);
+        let (start, size) =
+            trial.areas().find(|found| Some(found.name) == area).map_or((0, 0), |found| (found.start, found.size));
         // Variables with first values keep those in ROM.
         let segments =
             trial.segments().filter(|found| found.area == area || (segment == "CODE" && found.name == "DATA"));
@@ -39,7 +42,7 @@ impl Memory {
                 None => taken.push(Use { name, bytes: part.size }),
             }
         }
-        Self { name, size, taken, segments }
+        Self { name, size, taken, segments, start }
     }
 
     fn free(&self) -> u32 {
@@ -51,7 +54,7 @@ impl Space {
     /// From a link of everything but the Pascal code.
     pub fn new(trial: &Program, runtime: &Runtime) -> Self {
         let taken = vec![Use { name: "the runtime and its NMI".into(), bytes: runtime.stack_bytes() }];
-        let stack = Memory { name: "stack", size: STACK_BYTES, taken, segments: Vec::new() };
+        let stack = Memory { name: "stack", size: STACK_BYTES, taken, segments: Vec::new(), start: 0x100 };
         let mut memories = [("CODE", "ROM"), ("BSS", "RAM"), ("ZEROPAGE", "zero page")]
             .map(|(segment, name)| Memory::around(segment, name, trial));
         if runtime.has("tiles") {
@@ -62,6 +65,28 @@ impl Space {
         let paged = trial.segments().filter(|segment| ["PAGES", "RAMPAGES"].contains(&segment.name));
         let has_pages = paged.filter(|segment| segment.area.is_some() && segment.address % 256 == 0).count() == 2;
         Self { memories: [rom, ram, zero_page, stack], has_pages }
+    }
+
+    /// Variables fill RAM and the zero page from the bottom, so each ends at its lowest `absolute` variable.
+    pub fn avoid<'a>(&mut self, objects: impl Iterator<Item = &'a Object> + Clone) -> Result<(), Diagnostic> {
+        for memory in &mut self.memories[1..=2] {
+            let end = memory.start + memory.size;
+            let placed = objects.clone().filter_map(|object| {
+                if let Storage::Absolute(address) = object.storage { Some((address, object)) } else { None }
+            });
+            let inside = placed.filter(|&(address, object)| address < end && address + object.size > memory.start);
+            let Some((address, object)) = inside.min_by_key(|found| found.0) else { continue };
+            let bytes = end - address.max(memory.start);
+            if bytes > memory.free() {
+                return Err(Diagnostic::error(5003, format!("`{}` lies on the runtime's own variables", object.name))
+                    .at(object.span)
+                    .hint(format!("move it to the top of {}, which ends at ${:04X}", memory.name, end - 1)));
+            }
+            memory
+                .taken
+                .push(Use { name: format!("the absolute variable {} and what lies above it", object.name), bytes });
+        }
+        Ok(())
     }
 
     /// For a program whose other banks are counted apart.

@@ -15,23 +15,28 @@ pub fn contexts(program: &Program) -> Vec<CallGraph> {
 }
 
 pub fn separate_contexts(program: &mut Program) {
+    let roots: Vec<_> = roots(program).collect();
+    let (interrupts, main): (Vec<_>, Vec<_>) = roots.iter().partition(|&&id| program.functions[id].interrupt);
     let mut taken = SecondaryMap::<FunctionId, bool>::new();
-    roots(program).for_each(|root| taken[root] = true);
-    let mut all = contexts(program).into_iter();
-    all.next().iter().flat_map(CallGraph::bottom_up).for_each(|id| taken[id] = true);
-    for context in all {
+    roots.iter().for_each(|&root| taken[root] = true);
+    let entries = [main].into_iter().chain(interrupts.into_iter().map(|root| vec![root]));
+    let reached: Vec<_> = entries.map(|entries| (CallGraph::from(program, entries.clone()), entries)).collect();
+    let mut redirections = Vec::new();
+    for (context, entries) in reached {
         let mut members: Vec<_> = context.bottom_up().filter(|&id| !is_external(&program.functions[id])).collect();
-        let root = members.pop().expect("the root comes last");
         let mut copies = FxHashMap::default();
-        for id in &mut members {
+        for id in members.iter_mut().filter(|id| !entries.contains(id)) {
             if std::mem::replace(&mut taken[*id], true) {
                 let copy = copy_function(program, *id);
                 copies.insert(std::mem::replace(id, copy), copy);
             }
         }
-        for id in members.into_iter().chain([root]) {
+        redirections.push((members, copies));
+    }
+    for (members, copies) in redirections {
+        let redirect = |callee: &mut FunctionId| *callee = copies.get(callee).copied().unwrap_or(*callee);
+        for id in members {
             for inst in program.functions[id].insts.values_mut() {
-                let redirect = |callee: &mut FunctionId| *callee = copies.get(callee).copied().unwrap_or(*callee);
                 match &mut inst.op {
                     Op::Call(callee, _) => redirect(callee),
                     Op::Asm(pieces) => pieces.iter_mut().for_each(|piece| {
@@ -81,14 +86,17 @@ fn mark_shared(program: &mut Program) {
         shared: bool,
         written: bool,
         addressed: bool,
+        in_interrupt: bool,
     }
     let mut sharing = SecondaryMap::<ObjectId, Sharing>::new();
     let mut pointers_cross = false;
     for (number, context) in contexts(program).iter().enumerate() {
         for (_, op) in context.bottom_up().flat_map(|id| instructions(&program.functions[id])) {
+            pointers_cross |= number > 0 && matches!(op, Op::Expose(_));
             let Some(object) = op.place().and_then(object_of) else { continue };
             let entry = &mut sharing[object];
             entry.shared |= entry.last_context.replace(number).is_some_and(|last| last != number);
+            entry.in_interrupt |= number > 0;
             entry.written |= !matches!(op, Op::Load(..));
             entry.addressed |= matches!(op, Op::Address(_));
             let holds_pointer =
@@ -99,7 +107,12 @@ fn mark_shared(program: &mut Program) {
     for pointer in program.objects.values().filter_map(|object| object.rom()).flat_map(|data| &data.pointers) {
         sharing[pointer.target].addressed = true;
     }
-    for (id, object) in program.objects.iter_mut().filter(|(_, object)| object.storage == Storage::Global) {
-        object.volatile |= sharing[id].shared && sharing[id].written || pointers_cross && sharing[id].addressed;
+    for (id, object) in &mut program.objects {
+        let Sharing { shared, written, addressed, in_interrupt, .. } = sharing[id];
+        object.volatile |= match object.storage {
+            Storage::Global => shared && written || addressed && (pointers_cross || in_interrupt),
+            Storage::Local => addressed && pointers_cross && !in_interrupt,
+            _ => false,
+        };
     }
 }

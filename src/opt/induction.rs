@@ -49,7 +49,12 @@ pub fn rewrite_loops(function: &mut Function, objects: &Objects, ranges: &Ranges
         });
         let Some(counted) = counted else { continue };
         let values_leave = counted.values(function).any(|value| leaves_loop[value]);
-        if !counted.count_down(function, objects, values_leave) {
+        let control = [counted.counter.param, counted.counter.next, counted.test.condition];
+        let uses = counted.blocks().iter().flat_map(|&block| operands_in(function, block));
+        // The step and the test each use the counter, the jump back uses the step, and the branch uses the test.
+        let is_unused = uses.filter(|value| control.contains(value)).count() == 4
+            && !control.iter().any(|&value| leaves_loop[value]);
+        if !counted.count_down(function, objects, is_unused, values_leave) {
             counted.test_stepped(function);
         }
     }
@@ -107,12 +112,11 @@ impl Counted<'_> {
     }
 
     /// Counts the turns down to zero, if the counter is unused or the turns may run in any order.
-    fn count_down(&self, function: &mut Function, objects: &Objects, values_leave: bool) -> bool {
+    fn count_down(&self, function: &mut Function, objects: &Objects, is_unused: bool, values_leave: bool) -> bool {
         let (Some(start), limit) = (function.as_constant(self.counter.start), self.limit_range(function)) else {
             return false;
         };
-        let uses = self.blocks().iter().flat_map(|&block| operands_in(function, block));
-        let is_unused = uses.filter(|&value| value == self.counter.param || value == self.counter.next).count() == 3;
+
         let is_free = is_unused || (0..=1).contains(&start) && !values_leave && self.order_is_free(function, objects);
         if !is_free
             || self.counter.step != 1

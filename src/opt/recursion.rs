@@ -15,7 +15,7 @@ pub fn stack_locals(program: &mut Program, graph: &CallGraph) {
         let (mut offsets, mut size, mut accesses) = (IndexMap::new(), 0, Vec::new());
         for (value, op) in instructions(function) {
             let Some(object) = op.place().and_then(object_of).filter(|object| kept.contains(object)) else { continue };
-            if program.objects[object].storage == Storage::Local && !program.objects[object].volatile {
+            if program.objects[object].storage == Storage::Local {
                 let offset = *offsets.entry(object).or_insert_with(|| {
                     size += program.objects[object].size;
                     size - program.objects[object].size

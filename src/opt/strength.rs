@@ -117,7 +117,11 @@ pub fn step_indexes(function: &mut Function, ranges: &Ranges) -> bool {
             }
             let is_byte = |&value: &Value| {
                 ranges.of_value(value).within(Range::BYTE)
-                    || users_of(&[value]).iter().all(|&user| matches!(function[user], Op::Wrap(Type::BYTE, _)))
+                    || users
+                        .get(&value)
+                        .into_iter()
+                        .flatten()
+                        .all(|&user| matches!(function[user], Op::Wrap(Type::BYTE, _)))
             };
             let is_passed = blocks.iter().any(|&block| {
                 function.blocks[block].terminator.operands().iter().any(|operand| replaced.contains(operand))
@@ -144,7 +148,9 @@ pub fn step_indexes(function: &mut Function, ranges: &Ranges) -> bool {
             blocks.iter().for_each(|&block| {
                 map_operands(function, block, |value| if replaced.contains(&value) { index } else { value })
             });
+            // What was found out about the other counters no longer holds.
             changed = true;
+            break;
         }
     }
     changed

@@ -33,7 +33,15 @@ impl Checker<'_> {
                 let variable = &mut self.tree.variables[id];
                 (variable.assigned, variable.escapes) = (true, true);
                 variable.volatile = !matches!(variable.storage, Storage::Rom(_));
-                if variable.owner().is_some_and(|owner| owner != routine) {
+                let owner = variable.owner();
+                if owner.is_some_and(|owner| self.tree.routines[owner].directives.recursive) {
+                    self.error(
+                        3074,
+                        name.span,
+                        "assembly cannot reach a recursive routine's variable",
+                        "copy it to a global",
+                    );
+                } else if owner.is_some_and(|owner| owner != routine) {
                     self.error(
                         3074,
                         name.span,

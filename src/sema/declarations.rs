@@ -240,6 +240,8 @@ impl Checker<'_> {
         if let Some(id) = self.own_entry(name).filter(|_| public.is_some() || has("test").is_some()) {
             self.names.entries[id].used = true;
         }
+        // The runtime calls its hooks from interrupts.
+        let is_hook = public.as_ref().is_some_and(|symbol| symbol.starts_with("nes_") && symbol.ends_with("_hook"));
         Directives {
             external,
             public,
@@ -247,7 +249,7 @@ impl Checker<'_> {
             inline: has("inline").is_some(),
             noinline: has("noinline").is_some(),
             recursive: has("recursive").is_some(),
-            interrupt: has("interrupt").is_some(),
+            interrupt: is_hook || has("interrupt").is_some(),
             test: has("test").is_some(),
             volatile: has("volatile").is_some(),
             zero_page: has("zeropage").is_some(),

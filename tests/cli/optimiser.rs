@@ -99,3 +99,80 @@ fn the_ir_is_printed_and_the_assembly_quotes_the_source() {
     project.run("nespc main.pas --emit=asm -o main.s");
     assert!(project.text("main.s").contains("; C := A xor B;"));
 }
+
+/// Runs a program until it writes 1 to `C`, and gives `B`.
+fn outcome(rom: &[u8]) -> u8 {
+    let mut console = Console::new(rom);
+    console.poke(0x6002, 0);
+    console.run_until(|console| console.peek(0x6002) == 1);
+    console.peek(0x6001)
+}
+
+#[test]
+fn a_wait_sees_what_an_interrupt_writes_through_a_pointer() {
+    let ways = [
+        ("var Target: PByte;", "Target^ := 7", "Target := @Done", "Done"),
+        ("var Where: word; Flag: byte;", "PByte(Where)^ := 7", "Where := word(@Flag)", "Flag"),
+        ("var Flag: byte; const Table: array[0..1] of PByte = (@Flag, @Flag);", "Flag := 7", "", "Table[A and 1]^"),
+    ];
+    for (variables, write, prepare, read) in ways {
+        let declarations = format!(
+            "type PByte = ^byte; {variables} var Armed: boolean;
+            procedure Blank; begin if Armed then {write} end;
+            procedure Wait; var Done: byte; begin Done := 0; {prepare}; Armed := true; repeat until {read} = 7; B := Done end;"
+        );
+        let source = with_ports(&declarations, "nes.on_vblank(Blank); nes.run; Wait; C := 1;");
+        for level in LEVELS {
+            assert_eq!(outcome(&compile(&source, level)), if read == "Done" { 7 } else { 0 }, "{write} at {level}");
+        }
+    }
+}
+
+#[test]
+fn a_callback_leaves_the_locals_of_its_callers_alone() {
+    let declarations = "procedure Relay; external;
+        procedure Fill(Value: byte); noinline; var Own: array[0..19] of byte; I: byte;
+        begin for I := 0 to 19 do Own[I] := Value; B := Own[A and 15] end;
+        procedure Back; public; begin Fill(100) end;
+        procedure Keep; noinline; var Own: array[0..19] of byte; I: byte;
+        begin for I := 0 to 19 do Own[I] := I + 9; Relay; B := Own[A and 15] - (A and 15) end;";
+    let project = Project::new()
+        .with("main.pas", with_ports(declarations, "Fill(1); Keep; C := 1;"))
+        .with("relay.s", ".import Back\n.export Relay\nRelay: jmp Back\n");
+    for level in LEVELS {
+        assert_eq!(outcome(&project.build(&format!("main.pas relay.s {level}"))), 9, "{level}");
+    }
+}
+
+#[test]
+fn recursion_with_locals_that_cannot_be_kept_is_refused() {
+    let refusal = |locals: &str, statement: &str| {
+        let routine = format!(
+            "procedure R(N: byte); recursive; var {locals}; begin {statement}; if N > 0 then R(N - 1); {statement} end;"
+        );
+        Project::new().with("main.pas", with_ports(&routine, "R(A);")).refusal("main.pas")
+    };
+    assert!(refusal("Big: array[0..255] of byte", "Big[N] := A; B := Big[C]").contains("E5007"));
+    assert!(refusal("Kept: byte", "asm\n sta Kept\n end").contains("E3074"));
+}
+
+#[test]
+fn variables_keep_clear_of_absolute_ones() {
+    let program = |address: &str| {
+        let declarations =
+            format!("var Buffer: array[0..255] of byte absolute {address}; Own: array[0..299] of byte; I: word;");
+        let body = "for I := 0 to 299 do Own[I] := I; for I := 0 to 255 do Buffer[I] := 0; B := Own[A or 255]; C := 1; nes.run; nes.wait_frame;";
+        Project::new().with("main.pas", with_ports(&declarations, body))
+    };
+    assert_eq!(outcome(&program("$0500").build("main.pas")), 255);
+    assert!(program("$0300").refusal("main.pas").contains("absolute variable Buffer"));
+    assert!(program("$0000").refusal("main.pas").contains("`Buffer` lies on the runtime's own variables"));
+}
+
+#[test]
+fn an_output_reaches_no_input_through_a_new_folder() {
+    let project = Project::new().with("main.pas", with_ports("", ""));
+    assert!(project.refusal("main.pas -o new/../main.pas").contains("is an input"));
+    assert!(project.refusal("main.pas --emit=asm -o game.cfg").contains("two outputs"));
+    assert_eq!(project.text("main.pas"), with_ports("", ""));
+}

@@ -9,7 +9,7 @@ use super::state::{Argument, Instruction};
 use crate::codegen::banks::stubs::Stubs;
 use crate::codegen::frames::Frames;
 use crate::codegen::memory::{Item, Memory, item_of};
-use crate::codegen::names::{Names, plain};
+use crate::codegen::names::{Names, is_label, plain};
 use crate::codegen::symbols::Symbols;
 use crate::diag::{FileId, Sources, Span};
 use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage, Value};
@@ -238,7 +238,7 @@ impl Writer<'_> {
                 number_text(var.and_then(|var| lir.as_number(var)).expect("only a number has no item"))
             );
         };
-        let mut text = symbols.expression(item, offset, inside.unwrap_or(offset));
+        let mut text = unhidden(symbols.expression(item, offset, inside.unwrap_or(offset)));
         if let Some(name) = var.filter(|_| matches!(item, Item::Slot(_))).and_then(|var| self.name_of(var)) {
             let names = &mut self.names;
             text = self
@@ -304,4 +304,9 @@ fn number_text(number: u8) -> String {
 
 fn register_name(index: Reg) -> char {
     if index == Reg::X { 'x' } else { 'y' }
+}
+
+/// A public or external symbol keeps the user's name, even where that looks like one of the routine's labels.
+fn unhidden(expression: String) -> String {
+    if is_label(&expression) { format!("::{expression}") } else { expression }
 }

@@ -150,7 +150,9 @@ impl Splitter<'_> {
         // Every way out gives the bytes back, so they are taken here, wherever their address is first needed.
         let objects = instructions(self.function).filter_map(|(_, op)| object_of(op.place()?));
         let locals = objects.map(|id| &self.context.program.objects[id]).find(|object| object.on_stack);
-        self.stacked = locals.map(|locals| (self.emit(Kind::Reserve(locals.size as u8), &[]), locals.size as u8));
+        // Anything larger is refused for the depth of the stack all the same.
+        let size = locals.map(|locals| u8::try_from(locals.size).unwrap_or(u8::MAX));
+        self.stacked = size.map(|size| (self.emit(Kind::Reserve(size), &[]), size));
     }
 
     fn block(&mut self, block: Block) {

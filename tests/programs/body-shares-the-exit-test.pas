@@ -1,0 +1,18 @@
+{ Checksum 1022 }
+program Regression;
+var
+  Phase: byte absolute $6000;
+  Seed: word absolute $6002;
+  Checksum: word absolute $6004;
+  Sum: word;
+  I: byte;
+begin
+  Phase := 1;
+  for I := 0 to 9 do
+  begin
+    Sum := Sum * 2;
+    if I < 9 then Sum := Sum + 1;
+  end;
+  Checksum := Sum;
+  Phase := 2;
+end.

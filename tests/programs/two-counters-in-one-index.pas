@@ -1,0 +1,23 @@
+{ Checksum 513 }
+program Regression;
+var
+  Phase: byte absolute $6000;
+  Seed: word absolute $6002;
+  Checksum: word absolute $6004;
+  Sum: word;
+  I, J: byte;
+  Cells: array[0..255] of byte;
+begin
+  Phase := 1;
+  for I := 0 to 255 do Cells[I] := I xor lo(Seed);
+  I := 0;
+  J := Seed and 3;
+  while (I < 20) and (J < 15) do
+  begin
+    Sum := Sum + Cells[I * 2 + J * 3];
+    inc(I);
+    inc(J);
+  end;
+  Checksum := Sum;
+  Phase := 2;
+end.

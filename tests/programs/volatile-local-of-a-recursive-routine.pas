@@ -1,0 +1,22 @@
+{ Checksum 15 }
+program Regression;
+var
+  Phase: byte absolute $6000;
+  Seed: word absolute $6002;
+  Checksum: word absolute $6004;
+  Sum: word;
+function Total(N: byte): byte; recursive;
+var
+  Kept: byte; volatile;
+begin
+  Kept := N;
+  if N = 0 then exit(0);
+  Result := Total(N - 1);
+  inc(Result, Kept);
+end;
+begin
+  Phase := 1;
+  Sum := Total(Seed and 7);
+  Checksum := Sum;
+  Phase := 2;
+end.
