@@ -161,10 +161,10 @@ fn variables_keep_clear_of_absolute_ones() {
     let program = |address: &str| {
         let declarations =
             format!("var Buffer: array[0..255] of byte absolute {address}; Own: array[0..299] of byte; I: word;");
-        let body = "for I := 0 to 299 do Own[I] := I; for I := 0 to 255 do Buffer[I] := 0; B := Own[A or 255]; C := 1; nes.run; nes.wait_frame;";
+        let body = "for I := 0 to 299 do Own[I] := I; for I := 0 to 255 do Buffer[I] := 0; B := Own[A + 44] - A; C := 1; nes.run; nes.wait_frame;";
         Project::new().with("main.pas", with_ports(&declarations, body))
     };
-    assert_eq!(outcome(&program("$0500").build("main.pas")), 255);
+    assert_eq!(outcome(&program("$0500").build("main.pas")), 44);
     assert!(program("$0300").refusal("main.pas").contains("absolute variable Buffer"));
     assert!(program("$0000").refusal("main.pas").contains("`Buffer` lies on the runtime's own variables"));
 }

@@ -7,7 +7,6 @@ var
   Sum: word;
   I: byte;
 begin
-  Phase := 1;
   for I := 0 to 9 do
   begin
     Sum := Sum * 2;

@@ -8,7 +8,6 @@ var
   L1: byte; public;
   I: byte;
 begin
-  Phase := 1;
   L1 := 1;
   for I := 0 to lo(Seed) do Sum := Sum + L1;
   Checksum := Sum;

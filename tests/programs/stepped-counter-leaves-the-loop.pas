@@ -7,10 +7,9 @@ var
   Sum: word;
   I: byte;
 begin
-  Phase := 1;
   for I := 0 to 9 do
   begin
-    Phase := 1;
+    Checksum := 0;
     Sum := I + 1;
   end;
   Checksum := Sum;

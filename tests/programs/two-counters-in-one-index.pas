@@ -8,7 +8,6 @@ var
   I, J: byte;
   Cells: array[0..255] of byte;
 begin
-  Phase := 1;
   for I := 0 to 255 do Cells[I] := I xor lo(Seed);
   I := 0;
   J := Seed and 3;

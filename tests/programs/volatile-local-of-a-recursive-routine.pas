@@ -15,7 +15,6 @@ begin
   inc(Result, Kept);
 end;
 begin
-  Phase := 1;
   Sum := Total(Seed and 7);
   Checksum := Sum;
   Phase := 2;
