@@ -26,9 +26,16 @@ nes_failure:    .res 4          ; the kind of check, the file's number in the ma
 stop:   jmp stop
 .endproc
 
-; Returns in A the bytes left on the stack.
+; Returns in A the bytes that would be left on the stack after one more level of recursion.
 .proc nes_stack_free
         tsx
         txa
+    .ifdef ::nespc_recursive_frame
+        sec
+        sbc #::nespc_recursive_frame
+        bcs :+
+        lda #0
+:
+    .endif
         rts
 .endproc

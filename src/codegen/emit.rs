@@ -46,6 +46,15 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
 
     let mut module = Module { stack: stack::deepest(program, &routines, &stubs), ..Module::default() };
     let text = &mut module.text;
+    if let Some(frame) =
+        routines.iter().filter(|(id, _)| graph.is_recursive(**id)).map(|(_, routine)| routine.pushed).max()
+    {
+        _ = writeln!(
+            text,
+            "nespc_recursive_frame = {} ; the most that one more level of recursion takes",
+            frame.min(255)
+        );
+    }
     for file in sources.values().filter(|file| !file.embedded) {
         _ = writeln!(text, ".dbg file, \"{}\", {}, 0", plain(&file.name), file.text.len());
     }

@@ -176,3 +176,12 @@ fn an_output_reaches_no_input_through_a_new_folder() {
     assert!(project.refusal("main.pas --emit=asm -o game.cfg").contains("two outputs"));
     assert_eq!(project.text("main.pas"), with_ports("", ""));
 }
+
+#[test]
+fn checks_catch_a_recursion_of_large_frames() {
+    let routine = "procedure R(N: byte); recursive; var Big: array[0..59] of byte;
+        begin Big[N] := A; if N > 0 then R(N - 1); B := Big[N] end;";
+    let project = Project::new().with("main.pas", with_ports(routine, "R(6); nes.run;"));
+    let refusal = project.refusal("run main.pas --checks --frames 20");
+    assert!(refusal.contains("stack") && refusal.contains("main.pas:3"), "{refusal}");
+}

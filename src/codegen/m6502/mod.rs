@@ -94,7 +94,7 @@ impl<'a> Context<'a> {
         for group in &self.graph.groups {
             for &id in group {
                 let function = &self.program.functions[id];
-                if !matches!(function.linkage, Linkage::Private) || self.graph.is_recursive(id) {
+                if self.has_fixed_convention(id) {
                     self.conventions.insert(id, Convention::fixed(function));
                 }
             }
@@ -163,13 +163,17 @@ impl<'a> Context<'a> {
         if !self.program.functions[id].interrupt {
             return 0;
         }
-        let called = CallGraph::from(self.program, [id]);
-        called
-            .bottom_up()
-            .filter(|&callee| callee != id)
-            .map(|callee| self.conventions.get(&callee).map_or(0, Convention::argument_bytes))
-            .max()
-            .unwrap_or(0)
+        let is_fixed = |id: &FunctionId| self.has_fixed_convention(*id);
+        if !CallGraph::from(self.program, [id]).bottom_up().filter(is_fixed).any(|callee| callee != id) {
+            return 0;
+        }
+        let conventions =
+            self.graph.bottom_up().filter(is_fixed).map(|id| Convention::fixed(&self.program.functions[id]));
+        conventions.map(|convention| convention.argument_bytes()).max().unwrap_or(0)
+    }
+
+    fn has_fixed_convention(&self, id: FunctionId) -> bool {
+        self.program.functions[id].linkage != Linkage::Private || self.graph.is_recursive(id)
     }
 
     fn changes(&self, code: &Code) -> [bool; 3] {

@@ -1,0 +1,46 @@
+{ Checksum 0 }
+program Random;
+var
+  Phase: byte absolute $6000;
+  Seed: word absolute $6002;
+  Checksum: word absolute $6004;
+var
+  RandA, RandB, SumA, SumB: byte;
+function Rand: byte;
+begin
+  RandA := byte(RandA * 5 + 59);
+  RandB := byte((RandB xor (RandB shr 3)) + RandA);
+  Result := RandB;
+end;
+procedure Mix(Value: byte);
+begin
+  SumA := byte(SumA + Value);
+  SumB := byte(SumB + SumA);
+end;
+type T1 = -7..9;
+type T2 = set of 0..15;
+type T5 = record X4: byte; end;
+var G11: T2;
+var G13: byte;
+var G14: char;
+var G15: T2;
+function F17(A18: byte; A19: byte; A20: T2): byte; recursive;
+begin
+  Result := 0;
+  if A18 > 0 then A19 := F17(A18 - 1, 0, G11);
+  A20 := ((G15 + A20) - [(A18)]);
+  if A18 > 0 then A19 := F17(A18 - 1, 0, [2, 4, 12]);
+end;
+function F27(var A28: T1; A29: T5; var A30: byte): byte;
+begin
+  Result := 0;
+  G15 := [7, 8, 9];
+end;
+begin
+  G11 := [1, 11, 13];
+  G14 := char(Rand and 63);
+  G13 := F17(byte(ord(G14)) mod 4, 0, ([8, 9, 10] + [(min(max(0, 0), 15))]));
+  Checksum := SumB * 256 + SumA;
+  Phase := 2;
+  nes.run;
+end.
