@@ -163,13 +163,13 @@ impl<'a> Context<'a> {
         if !self.program.functions[id].interrupt {
             return 0;
         }
-        let is_fixed = |id: &FunctionId| self.has_fixed_convention(*id);
-        if !CallGraph::from(self.program, [id]).bottom_up().filter(is_fixed).any(|callee| callee != id) {
-            return 0;
-        }
-        let conventions =
-            self.graph.bottom_up().filter(is_fixed).map(|id| Convention::fixed(&self.program.functions[id]));
-        conventions.map(|convention| convention.argument_bytes()).max().unwrap_or(0)
+        let bytes = |id: FunctionId| Convention::fixed(&self.program.functions[id]).argument_bytes();
+        let of_callee = |callee: FunctionId| match is_external(&self.program.functions[callee]) {
+            // Assembly may change every byte that there is.
+            true => self.graph.bottom_up().filter(|&id| self.has_fixed_convention(id)).map(bytes).max().unwrap_or(0),
+            false => self.conventions.get(&callee).map_or(0, Convention::argument_bytes),
+        };
+        CallGraph::from(self.program, [id]).bottom_up().filter(|&callee| callee != id).map(of_callee).max().unwrap_or(0)
     }
 
     fn has_fixed_convention(&self, id: FunctionId) -> bool {
