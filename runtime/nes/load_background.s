@@ -27,5 +27,8 @@ copy:
         cpx #QUARTER
         bne copy
     .endif
+    .ifdef ::NES_WITH_ATTRIBUTES
+        nes_note_attributes nes_background + 32*30
+    .endif
         rts
 .endproc

@@ -13,6 +13,12 @@ NES_PPUDATA   = $2007
 NES_OAMDMA    = $4014
 NES_JOYPAD    = $4016
 
+NES_CTRL_DOWN             = %00000100
+NES_CTRL_SPRITE_TABLE     = %00001000
+NES_CTRL_BACKGROUND_TABLE = %00010000
+NES_CTRL_TALL_SPRITES     = %00100000
+NES_CTRL_NMI              = %10000000
+
 ; The bytes of a sprite in nes_oam, and the Y that hides it.
 NES_OAM_Y          = 0
 NES_OAM_TILE       = 1
@@ -49,6 +55,14 @@ NES_HIDDEN         = $FF
 
 .global nes_poll_pads
 .globalzp nes_pads, nes_pads_before
+
+; The upload scheduler and the splits, which serve the units Screen, World and Split.
+.global nes_scanline_hook, nes_uploads, nes_attributes
+.globalzp nes_upload_head, nes_upload_tail, nes_upload_budget, nes_upload_blocked
+.globalzp nes_ctrl, nes_next_ctrl, nes_dark, nes_shown, nes_page, nes_next_page
+.globalzp nes_strip_waiting, nes_bar, nes_bands_changed, nes_pads_state
+NES_PADS_WANTED = 1
+NES_PADS_FRESH  = $80
 
 .global nes_fail, nes_failure, nes_stack_free, nes_copy_data, nes_start_c_stack
 

@@ -28,9 +28,45 @@
 :
 .endmacro
 
+.macro nes_copy_sprites
+    .ifdef ::NES_WITH_SPRITE_ZERO
+        lsr nes_sprite_zero_staged
+        bcc :+
+      .repeat 4, I
+        lda nes_sprite_zero+I
+        sta nes_oam+I
+      .endrepeat
+:
+    .endif
+    .ifdef ::NES_WITH_OAM
+        lda #>nes_oam
+        sta NES_OAMDMA
+    .endif
+.endmacro
+
+.macro nes_adopt_scroll
+    .ifdef ::NES_WITH_SCROLL
+      .ifndef ::NES_WITH_UPLOADS
+        lda nes_hold
+        bne :+
+      .endif
+        lda nes_next_scroll_whole
+        beq :+
+        lda nes_next_scroll
+        sta nes_scroll
+        lda nes_next_scroll+1
+        sta nes_scroll+1
+      .ifdef ::NES_WITH_UPLOADS
+        lda nes_next_page
+        sta nes_page
+      .endif
+:
+    .endif
+.endmacro
+
 .segment "CODE"
 .proc nes_nmi
-        HOOKED = .defined(::NES_WITH_VBLANK_HOOK) || .defined(::NES_WITH_NMI_HOOK)
+        HOOKED = .defined(::NES_WITH_VBLANK_HOOK) || .defined(::NES_WITH_NMI_HOOK) || .defined(::NES_WITH_UPLOADS)
         SCROLLS_EVERY_FRAME = .defined(::NES_WITH_SCROLL) || .defined(::NES_HARDWARE_ACCESS)
 
   .ifdef ::NES_WITH_FRAME
@@ -48,21 +84,12 @@ inside: .res 1
         nes_push_indexes
     .endif
 
+   .ifdef ::NES_WITH_UPLOADS
+        jsr nes_vblank
+   .else
         lda nes_hold
         bne held
-    .ifdef ::NES_WITH_SPRITE_ZERO
-        lsr nes_sprite_zero_staged
-        bcc :+
-      .repeat 4, I
-        lda nes_sprite_zero+I
-        sta nes_oam+I
-      .endrepeat
-:
-    .endif
-    .ifdef ::NES_WITH_OAM
-        lda #>nes_oam
-        sta NES_OAMDMA
-    .endif
+        nes_copy_sprites
     .ifdef ::NES_WITH_PALETTE
         nes_upload nes_palette_changed, nes_upload_palette
     .endif
@@ -82,17 +109,7 @@ held:
     .ifdef ::NES_WITH_VBLANK_HOOK
         jsr nes_vblank_hook
     .endif
-    .ifdef ::NES_WITH_SCROLL
-        lda nes_hold
-        bne :+
-        lda nes_next_scroll_whole
-        beq :+
-        lda nes_next_scroll
-        sta nes_scroll
-        lda nes_next_scroll+1
-        sta nes_scroll+1
-:
-    .endif
+        nes_adopt_scroll
     .if SCROLLS_EVERY_FRAME
         jsr nes_write_scroll
     .endif
@@ -102,6 +119,7 @@ held:
     .endif
         ; The build summary counts the cycles up to here.
         ::nes_vblank_done := *
+   .endif
     .ifdef ::NES_WITH_NMI_HOOK
         jsr nes_nmi_hook
     .endif
@@ -115,7 +133,9 @@ leave:  pla
         rti
 .endproc
 
-.ifdef NES_WITH_IRQ_HOOK
+.ifdef NES_WITH_BANDS
+nes_irq := nes_band_irq
+.elseif .defined(NES_WITH_IRQ_HOOK)
 .proc nes_irq
         pha
         nes_push_indexes

@@ -8,6 +8,10 @@
 nes_pads:               .res 2  ; at the latest poll
 nes_pads_before:        .res 2  ; at the one before
 
+.ifdef NES_WITH_SPRITE_SPLIT
+nes_pads_state:         .res 1  ; whether the NMI, which has time to spare, is to poll or has done so
+.endif
+
 .macro nes_read_pad pad
         .local next
     .ifdef ::NES_FAST
@@ -54,6 +58,15 @@ again:  ldx nes_pads+pad
 
 .segment "CODE"
 .proc nes_poll_pads
+    .ifdef ::NES_WITH_SPRITE_SPLIT
+        ldx nes_pads_state
+        lda #0
+        sta nes_pads_state
+        txa
+        bpl :+
+        rts
+:
+    .endif
     .ifndef ::NES_HARDWARE_ACCESS
         nes_latch_pads
     .endif

@@ -19,7 +19,7 @@ nes_palette:            .res 32
         lda #0
         sta NES_PPUADDR
         sta nes_palette_changed
-    .ifdef ::NES_FAST
+    .if .defined(::NES_FAST) || .defined(::NES_WITH_UPLOADS)
       .repeat 8, P
         ; $3F10 is the backdrop again. The PPU never draws the others of its kind, so any value will do.
         .if P .mod 4 = 0

@@ -4,6 +4,23 @@
 .export nes_queue_write, nes_upload_queue
 .exportzp nes_queue_length, nes_queue_blocked, nes_queue_overflowed
 
+.zeropage
+nes_queue_length:       .res 1
+nes_queue_blocked:      .res 1  ; a write is waiting for room, so the NMI empties the queue even under nes_hold
+nes_queue_overflowed:   .res 1  ; only the four-place queue ever drops a write
+
+.ifdef NES_WITH_UPLOADS
+; The scheduler keeps all writes in one order.
+nes_upload_queue := nes_upload_waiting
+.segment "CODE"
+.proc nes_queue_write
+    .ifdef ::NES_WITH_ATTRIBUTES
+        jsr nes_note_attribute
+    .endif
+        jmp nes_upload_byte
+.endproc
+.else
+
 .ifdef NES_FOUR_PLACE_QUEUE
         NES_QUEUE_SIZE = 4
 .else
@@ -12,11 +29,8 @@
         NES_QUEUE_SIZE = NES_QUEUE_CYCLES / (35 + 36 * .defined(NES_WITH_TILES))
 .endif
 
-.zeropage
-nes_queue_length:       .res 1
-nes_queue_blocked:      .res 1  ; a write is waiting for room, so the NMI empties the queue even under nes_hold
-nes_queue_overflowed:   .res 1  ; only the four-place queue ever drops a write
 .ifdef NES_WITH_TILES
+.zeropage
 nes_queue_page:         .res 2
 .endif
 
@@ -120,3 +134,4 @@ done:   lda #0
         tax
         rts
 .endproc
+.endif

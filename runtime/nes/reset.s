@@ -49,6 +49,9 @@ hide:   sta nes_oam+NES_OAM_Y,x
         lda #$40
         sta $4017
     .endif
+    .ifdef ::NES_WITH_UPLOADS
+        jsr nes_start_video
+    .endif
     .ifdef ::NES_WITH_DATA
         jsr nes_copy_data
     .endif

@@ -18,11 +18,19 @@ wait:   bit NES_PPUSTATUS
         ; Nothing refreshes the PPU's sprite memory, so it must not be shown.
         lda #%00001110
     .endif
+    .ifndef ::NES_WITH_UPLOADS
         sta NES_PPUMASK
+    .endif
     .ifdef ::NES_WITH_FRAME
         sta nes_running
     .endif
-    .ifdef ::NES_WITH_ORIGIN
+    .ifdef ::NES_WITH_UPLOADS
+        ; The picture comes on with the first finished frame.
+        lda nes_next_ctrl
+        sta nes_ctrl
+        sta NES_PPUCTRL
+        rts
+    .elseif .defined(::NES_WITH_ORIGIN)
         jmp nes_write_scroll
     .else
         lda #%10000000

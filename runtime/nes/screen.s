@@ -25,6 +25,10 @@ nes_screen_window:      .res NES_SCREEN_WINDOW
 .proc nes_unpack_screen
         sta nes_screen_source
         stx nes_screen_source+1
+  .ifdef ::NES_WITH_UPLOADS
+        jsr nes_hide_picture
+        ldx #0
+  .else
         lda #.defined(::NES_TWO_TABLES) << 3
         sta NES_PPUCTRL
         ldx #0
@@ -40,6 +44,7 @@ dark:
         ; The waiting writes were meant for the old screen.
         stx nes_queue_length
     .endif
+  .endif
         lda #$20
         sta NES_PPUADDR
         stx NES_PPUADDR
@@ -117,7 +122,11 @@ write:  sta NES_PPUDATA
         cmp #4
         beq :+
         jmp step
-:       rts
+:
+    .ifdef ::NES_WITH_ATTRIBUTES
+        nes_note_attributes nes_screen_window
+    .endif
+        rts
 
 ; The source's next byte, with its flags.
 fetch:  ldy #0
@@ -134,10 +143,14 @@ distances:
 
 ; Turns the NMI on again. It brings the picture back with the next finished frame.
 .proc nes_resume_picture
+    .ifdef ::NES_WITH_UPLOADS
+        jmp nes_show_picture
+    .else
         lda nes_running
         beq done
         ; In a vblank that has begun, the NMI would come at once and run out of time.
         bit NES_PPUSTATUS
         jmp nes_write_scroll
 done:   rts
+    .endif
 .endproc

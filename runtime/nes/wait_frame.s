@@ -8,6 +8,10 @@
 .proc nes_wait_frame
         lda nes_running
         beq dark
+    .if .defined(::NES_WITH_SPRITE_SPLIT) && .defined(::NES_WITH_PADS)
+        lda #NES_PADS_WANTED
+        sta nes_pads_state
+    .endif
         ldx nes_hold
         lda #0
         sta nes_hold

@@ -114,6 +114,16 @@ impl Background {
         Ok(Screens { columns: (width / WIDTH).max(1) as usize, screens })
     }
 
+    /// A picture of any size with one set of palettes. Returns each tile's number and palette, row by row.
+    pub fn add_map_picture(&mut self, picture: &Picture, coloring: Coloring) -> Result<(Vec<(u8, u8)>, Palettes)> {
+        let area = picture.image.area();
+        let map = self.convert(picture, area, SCREEN_CELL, coloring)?;
+        let numbers: Vec<_> = map.cells.iter().map(|&(tile, palette)| (self.table.share(tile), palette)).collect();
+        let lost = area.cells(8, 8).zip(&numbers).filter(|(_, (number, _))| *number >= TABLE_TILES);
+        self.check_room(lost.map(|(place, _)| place).collect())?;
+        Ok((numbers.into_iter().map(|(number, palette)| (number as u8, palette)).collect(), map.palettes))
+    }
+
     pub fn add_map(&mut self, map: &Map) -> Result<Screens> {
         let (lefts, tops) = ((0..map.columns).step_by(COLUMNS), (0..map.cells.len() / map.columns).step_by(ROWS));
         let corners = tops.flat_map(|top| lefts.clone().map(move |left| (left, top)));

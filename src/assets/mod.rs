@@ -7,6 +7,7 @@ pub mod collision_map;
 pub mod colors;
 mod cutting;
 pub mod image;
+pub mod maps;
 pub mod nexxt;
 mod pack;
 pub mod palettes;
@@ -14,6 +15,7 @@ pub mod png;
 pub mod png2chr;
 pub mod sheet;
 pub mod sprites;
+pub mod tiled;
 pub mod tiles;
 
 pub const CHR_BYTES: usize = 8192;
@@ -39,6 +41,7 @@ pub struct Art {
     pub screens: Vec<(String, background::Screens)>,
     pub tile_sets: Vec<(String, background::TileSet)>,
     pub palettes: Vec<(String, palettes::Palettes)>,
+    pub maps: maps::Maps,
     pub sprite_palettes: palettes::Palettes,
     /// Whether sprites use the second pattern table. With raw tiles, they share the first.
     pub two_tables: bool,

@@ -1,5 +1,7 @@
 //! Loading the art that a manifest lists.
 
+mod maps;
+
 use super::inputs::{Inputs, decode, locate};
 use super::manifest::{Entry, File, Format, Manifest, Name, PaletteSource, Transparent};
 use super::outputs::{self, MARK, Output};
@@ -7,13 +9,14 @@ use crate::assets::aseprite_json::SheetFile;
 use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
 use crate::assets::colors::{CLEAR, Picture, Reference, hex};
 use crate::assets::image::{self, DAMAGED, Image, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::maps::Maps;
 use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
 use crate::assets::palettes::Palettes;
 use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
 use crate::assets::sprites::{self, Drawing, Figure, Sprites};
 use crate::assets::{Art, Assets, aseprite, png};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
-use crate::target::nes::art::{names, unit};
+use crate::target::nes::art::{generated_files, names};
 use indexmap::IndexSet;
 use std::path::Path;
 
@@ -29,7 +32,7 @@ pub fn load(manifest: &Manifest, assets: &mut Assets, inputs: &mut Inputs, sourc
     let mut loader = Loader { manifest, text, inputs, reference, palettes, said };
     let loaded = loader.load(assets);
     loader.said.extend(loaded.err());
-    loader.inputs.art_unit = assets.art.as_ref().map(unit);
+    loader.inputs.generated = assets.art.as_ref().map(generated_files).unwrap_or_default();
     loader.said
 }
 
@@ -53,7 +56,7 @@ struct Materials {
 impl Loader<'_> {
     fn load(&mut self, assets: &mut Assets) -> Result<()> {
         let manifest @ Manifest { tiles, screens, sprites, .. } = self.manifest;
-        let first = tiles.iter().chain(screens).chain(sprites).next();
+        let first = tiles.iter().chain(screens).chain(sprites).chain(&manifest.maps).next();
         if let Some(entry) = first.filter(|_| assets.chr.is_some()) {
             let clash = Diagnostic::error(MISMATCH, "raw `chr` tiles leave no room for other art");
             return Err(clash.at(self.span(entry.name.span)).hint("list the .chr file under `[tiles]` instead"));
@@ -71,6 +74,8 @@ impl Loader<'_> {
             loader.tile_set(entry, if entry.for_sprites { &mut foreground } else { &mut background })
         });
         let screens = self.each(screens, |loader, entry| loader.screens(entry, &mut background, &mut count));
+        let mut maps = Maps::default();
+        self.each(&manifest.maps, |loader, entry| loader.map(entry, &mut maps, &mut background));
         let figures = self.each(sprites, Self::figure).into_iter().map(|(_, figure)| figure).collect::<Vec<_>>();
         if self.said.iter().any(Diagnostic::is_error) {
             return Ok(());
@@ -87,6 +92,7 @@ impl Loader<'_> {
             screens,
             tile_sets,
             palettes,
+            maps,
             sprite_palettes,
             two_tables: first.is_some(),
         }))
@@ -236,6 +242,7 @@ impl Loader<'_> {
         let file = &entry.file;
         match entry.format {
             Format::Aseprite => self.parse(file, aseprite::decode),
+            Format::Tiled => Ok((self.level(file)?.image, Sheet::default())),
             Format::SheetJson => {
                 let json = self.parse(file, |bytes| SheetFile::parse(&decode(bytes)))?;
                 let image =
@@ -254,16 +261,20 @@ impl Loader<'_> {
 
     fn picture(&mut self, entry: &Entry) -> Result<(Picture, Sheet)> {
         let (image, sheet) = self.image(entry)?;
+        Ok((self.in_nes_colors(entry, &image)?, sheet))
+    }
+
+    fn in_nes_colors(&mut self, entry: &Entry, image: &Image) -> Result<Picture> {
         let transparent = if let Some(Transparent::Color(color)) = entry.transparent { Some(color) } else { None };
-        let picture = Picture::new(&image, &self.reference, transparent)
-            .map_err(|refusal| self.refuse_picture(entry, refusal))?;
+        let picture =
+            Picture::new(image, &self.reference, transparent).map_err(|refusal| self.refuse_picture(entry, refusal))?;
         if let Some((first, second, code)) = picture.merged {
             let (file, first, second) = (entry.file.path.display(), hex(first), hex(second));
             let message = format!("{file}: {first} and {second} both become the NES's ${code:02X}");
             let hint = "change one of them, or name your editor's table of NES colours: `colors` under `[art]`";
             self.said.push(Diagnostic::warning(COLORS_MERGED, message).at(self.span(entry.file.span)).hint(hint));
         }
-        Ok((picture, sheet))
+        Ok(picture)
     }
 
     fn session<T>(&mut self, file: &File, read: impl FnOnce(&Session) -> image::Result<T>) -> Result<T> {

@@ -3,7 +3,7 @@
 use super::disk;
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources};
 use crate::syntax::Loader;
-use crate::target::nes::{art, units};
+use crate::target::nes::{maps, units};
 use indexmap::IndexMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,8 +17,8 @@ pub struct Inputs {
     paths: Vec<PathBuf>,
     /// Where each of the user's Pascal files is. The program comes first.
     pascal: IndexMap<FileId, PathBuf>,
-    /// The text of the unit `Art`, in a project.
-    pub art_unit: Option<String>,
+    /// The names and texts of the Pascal files that hold a project's art.
+    pub generated: Vec<(&'static str, String)>,
 }
 
 impl Inputs {
@@ -71,8 +71,15 @@ impl Inputs {
             drop(found);
             return self.pascal(&path, sources).map(Some);
         }
-        let art = |name: &str| self.art_unit.as_deref().filter(|_| name.eq_ignore_ascii_case(art::FILE_NAME));
-        let standard = names.iter().find_map(|name| units::file(name).or_else(|| Some((art::FILE_NAME, art(name)?))));
+        let generated = |name: &str| {
+            self.generated.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(own, text)| (*own, &**text))
+        };
+        if names.iter().any(|name| name.eq_ignore_ascii_case(maps::UNIT_FILE)) && generated(maps::NAMES_FILE).is_none()
+        {
+            let hint = "list a Tiled map in nespc.toml, such as `meadow = \"maps/meadow.tmx\"` under `[maps]`";
+            return Err(Diagnostic::error(6044, "the unit `World` has no map to show").hint(hint));
+        }
+        let standard = names.iter().find_map(|name| units::file(name).or_else(|| generated(name)));
         Ok(standard.map(|(name, text)| sources.push(embedded(name, text.into()))))
     }
 }

@@ -34,6 +34,7 @@ pub struct Manifest {
     pub tiles: Vec<Entry>,
     pub screens: Vec<Entry>,
     pub sprites: Vec<Entry>,
+    pub maps: Vec<Entry>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +55,7 @@ pub enum PaletteSource {
     File(File, Format, Option<usize>),
 }
 
-/// A tile set, a screen or a sprite.
+/// A tile set, a screen, a sprite or a map.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: Name,
@@ -71,6 +72,7 @@ pub struct Entry {
     pub chr: Option<File>,
     pub bank: Option<usize>,
     pub palette_set: Option<usize>,
+    pub changes: Option<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,9 +94,10 @@ pub enum Format {
     Map,
     PackedMap,
     Metasprites,
+    Tiled,
 }
 
-const EXTENSIONS: [(&str, Format); 13] = [
+const EXTENSIONS: [(&str, Format); 16] = [
     ("png", Format::Png),
     ("aseprite", Format::Aseprite),
     ("ase", Format::Aseprite),
@@ -108,6 +111,9 @@ const EXTENSIONS: [(&str, Format); 13] = [
     ("map", Format::Map),
     ("mrle", Format::PackedMap),
     ("msb", Format::Metasprites),
+    ("tmx", Format::Tiled),
+    ("tmj", Format::Tiled),
+    ("json", Format::Tiled),
 ];
 
 /// The keys that a kind of file takes under a heading, or `None` if it has no place there.
@@ -124,6 +130,7 @@ fn keys_for(heading: &str, format: Format) -> Option<&'static [&'static str]> {
         ("sprites", Aseprite | SheetJson) => &["file", "palette", "anchor", "animations", "transparent"],
         ("sprites", Session) => &["file", "palette", "anchor", "animations", "bank", "palette-set"],
         ("sprites", Metasprites) => &["file", "palette", "anchor", "animations", "bank", "chr"],
+        ("maps", Tiled) => &["file", "palette", "backdrop", "transparent", "changes"],
         _ => return None,
     })
 }
@@ -136,7 +143,7 @@ impl Manifest {
             let newer = Diagnostic::error(NEWER_FORMAT, "this project needs a later release of nespc");
             return Err(newer.at(format.span()).hint(format!("this one reads format {FORMAT}")));
         }
-        top.only(&["format", "project", "cartridge", "art", "palettes", "tiles", "screens", "sprites", "raw"])?;
+        top.only(&["format", "project", "cartridge", "art", "palettes", "tiles", "screens", "sprites", "maps", "raw"])?;
         top.required("format", &FORMAT.to_string())?.number(FORMAT..=FORMAT)?;
 
         let mut manifest = Self { root: root.into(), text: text.into(), ..Self::default() };
@@ -150,6 +157,10 @@ impl Manifest {
         manifest.tiles = listed(top, "tiles", |item| manifest.entry("tiles", item))?;
         manifest.screens = listed(top, "screens", |item| manifest.entry("screens", item))?;
         manifest.sprites = listed(top, "sprites", |item| manifest.entry("sprites", item))?;
+        manifest.maps = listed(top, "maps", |item| manifest.entry("maps", item))?;
+        if !manifest.maps.is_empty() {
+            manifest.mirroring.get_or_insert("vertical".into());
+        }
         Ok(manifest)
     }
 
@@ -272,6 +283,7 @@ impl Manifest {
             chr: item.optional("chr", |item| self.file(item))?,
             bank: item.optional("bank", index)?,
             palette_set: item.optional("palette-set", index)?,
+            changes: item.optional("changes", |item| Ok(item.number(1..=255)? as u8))?,
         })
     }
 

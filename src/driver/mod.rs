@@ -23,6 +23,7 @@ mod symbols;
 mod template;
 mod toolchain;
 mod vblank;
+mod video;
 
 pub use code_map::{CodeMap, Line};
 pub use game::{Game, build_game, list, read, read_text, write};
@@ -165,6 +166,7 @@ impl Build<'_> {
         if let Some(name) = &lowered.unit {
             return self.build_unit(name, &lowered, &mut toolchain);
         }
+        video::fit(&lowered.program, &lowered.usage, &self.sources, &cartridge, &mut assets)?;
         let linked = self.load_linked(&lowered, &mut toolchain)?;
         let rom = cartridge::rom(cartridge, &assets, &lowered)?;
         let setting = Setting { rom, assets: &assets, config: self.config()?, linked };

@@ -4,6 +4,7 @@ use super::toolchain::{Contents, Linked};
 use crate::diag::Sources;
 use crate::ir::{AsmPiece, Base, Function, Linkage, Op, Program, Storage};
 use crate::object::{Library, Object};
+use crate::target::nes::library::is_scheduled;
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Range;
 
@@ -35,7 +36,9 @@ impl Symbols {
                 symbols.hardware_access |= HARDWARE.iter().any(|range| start < range.end && range.start < end);
             }
         }
-        for function in program.functions.values() {
+        let reached = super::video::reached(program, sources);
+        for (id, function) in &program.functions {
+            let known = symbols.used.len();
             if let Linkage::Main { symbol } | Linkage::Public { symbol: Some(symbol), .. } = &function.linkage {
                 symbols.defined.insert(symbol.clone(), false);
             }
@@ -44,6 +47,11 @@ impl Symbols {
             }
             for inst in function.insts.values() {
                 symbols.note(&inst.op, function, program, sources);
+            }
+            if !reached.contains_key(&id) {
+                // A standard unit's routine that never runs must not keep room for its buffers.
+                let new = symbols.used.split_off(known);
+                symbols.used.extend(new.into_iter().filter(|(symbol, _)| !is_scheduled(symbol)));
             }
         }
         symbols

@@ -55,6 +55,10 @@ impl Checker<'_> {
                 self.check_position(row.name, span);
                 let mut arguments = Vec::new();
                 for (&parameter, syntax) in row.parameters.iter().zip(syntax) {
+                    if parameter == Parameter::Other("procedure") {
+                        self.register(row.name, syntax, span);
+                        continue;
+                    }
                     arguments.push(self.nes_argument(row, parameter, syntax, arguments.first()));
                 }
                 let ty = row.result.map_or(TypeId::VOID, value_type);
@@ -73,6 +77,7 @@ impl Checker<'_> {
         let callback = match &*name.key {
             "call_update" if self.is_embedded(span) => self.tree.on_update,
             "call_vblank" if self.is_embedded(span) => self.tree.on_vblank,
+            "call_scanline" if self.is_embedded(span) => self.tree.on_scanline,
             key if let Some(bit) =
                 BUTTONS.iter().position(|&button| button == key).filter(|_| arguments.is_empty()) =>
             {
@@ -175,7 +180,10 @@ impl Checker<'_> {
     }
 
     fn register(&mut self, name: &str, syntax: &ast::Expr, span: Span) {
-        self.nes.needs_run.get_or_insert(span);
+        // A scanline routine runs under any frame loop, `Console`'s too.
+        if name != "on_scanline" {
+            self.nes.needs_run.get_or_insert(span);
+        }
         if !self.is_top_level() || self.nes.run.is_some() {
             let hint = "register it at the top level of the main block, ahead of `nes.run`";
             self.error(3022, span, "a callback cannot be registered here", hint);
@@ -194,8 +202,11 @@ impl Checker<'_> {
                 ));
             }
         };
-        let (code, slot) =
-            if name == "on_update" { (3020, &mut self.tree.on_update) } else { (3021, &mut self.tree.on_vblank) };
+        let (code, slot) = match name {
+            "on_update" => (3020, &mut self.tree.on_update),
+            "on_vblank" => (3021, &mut self.tree.on_vblank),
+            _ => (3021, &mut self.tree.on_scanline),
+        };
         if slot.replace(id).is_some() {
             self.error(code, span, format!("`nes.{name}` stands twice"), "register one procedure that calls both");
         } else if !self.tree.routines[id].parameters.is_empty() {

@@ -67,7 +67,7 @@ impl Checker<'_> {
 
     fn interrupt_roots(&self) -> Vec<RoutineId> {
         let marked = self.tree.routines.iter().filter(|routine| routine.1.directives.interrupt);
-        marked.map(|routine| routine.0).chain(self.tree.on_vblank).collect()
+        marked.map(|routine| routine.0).chain(self.tree.on_vblank).chain(self.tree.on_scanline).collect()
     }
 
     fn public_roots(&self) -> impl Iterator<Item = RoutineId> {
@@ -106,7 +106,7 @@ impl Checker<'_> {
         let union =
             |roots: Vec<RoutineId>| roots.into_iter().fold(FixedBitSet::new(), |all, root| &all | &writes[root]);
         let (by_interrupts, by_assembly) = (union(self.interrupt_roots()), union(self.public_roots().collect()));
-        let by_callback = union(self.tree.on_vblank.into_iter().collect());
+        let by_callback = union(self.tree.on_vblank.into_iter().chain(self.tree.on_scanline).collect());
         let mut warnings = Vec::new();
         let super::Analysis { tree, facts, .. } = &mut *self.analysis;
         for (routine, facts) in facts.iter() {

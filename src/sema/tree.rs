@@ -31,6 +31,7 @@ pub struct Tree {
     pub library: IndexMap<(Library, String), RoutineId>,
     pub on_update: Option<RoutineId>,
     pub on_vblank: Option<RoutineId>,
+    pub on_scanline: Option<RoutineId>,
     /// The slot of each `ExprKind::Sprite`.
     pub sprites: Vec<u8>,
     /// The `for` loops whose variable something else may change.

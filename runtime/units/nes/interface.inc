@@ -4,6 +4,7 @@ procedure run; external name 'nes_run';
 procedure wait_frame;
 procedure step_animations;
 procedure main_loop;
+procedure on_scanline(Line: byte); external name 'nes_set_scanline';
 
 procedure set_mirroring(Vertical: boolean); external name 'nes_set_mirroring';
 procedure set_tile_bank(Bank: byte); external name 'nes_set_tile_bank';

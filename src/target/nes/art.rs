@@ -6,7 +6,7 @@ use crate::assets::palettes::Palettes;
 use indexmap::IndexSet;
 use std::fmt::Display;
 
-pub const FILE_NAME: &str = "art.pas";
+const FILE_NAME: &str = "art.pas";
 
 /// The names that each palette, each tile set and then each file of screens declares.
 pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
@@ -16,7 +16,13 @@ pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
     palettes.chain(tiles).chain(screens)
 }
 
-pub fn unit(art: &Art) -> String {
+/// The name and text of each Pascal file that holds the art.
+pub fn generated_files(art: &Art) -> Vec<(&'static str, String)> {
+    let maps = (!art.maps.maps.is_empty()).then(|| super::maps::includes(&art.maps));
+    maps.into_iter().flatten().chain([(FILE_NAME, unit(art))]).collect()
+}
+
+fn unit(art: &Art) -> String {
     let mut text = String::from("unit Art;\n\ninterface\n\ntype\n  TPalette = array[0..15] of nes_color;\n");
     let screens: Vec<_> = art.screens.iter().flat_map(|(_, file)| &file.screens).collect();
     if !screens.is_empty() {
@@ -58,7 +64,7 @@ pub fn unit(art: &Art) -> String {
 }
 
 /// `boss_room` and `Screen` make `BossRoomScreen`.
-fn named(name: &str, ending: &str) -> String {
+pub(super) fn named(name: &str, ending: &str) -> String {
     let capitalised = name.split('_').flat_map(|word| {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
@@ -81,14 +87,14 @@ fn members(name: &str, file: &Screens) -> Vec<String> {
     }
 }
 
-fn colors(palettes: &Palettes) -> String {
+pub(super) fn colors(palettes: &Palettes) -> String {
     list(palettes.colors().map(|color| format!("${color:02X}")))
 }
 
-fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     format!("({})", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
 }
 
-fn array(name: &str, element: &str, items: &[impl Display]) -> String {
+pub(super) fn array(name: &str, element: &str, items: &[impl Display]) -> String {
     format!("  {name}: array[0..{}] of {element} = {};\n", items.len() - 1, list(items))
 }

@@ -53,6 +53,7 @@ const SPRITE_PALETTE: Parameter = Limited { what: "sprite palette", max: 3, code
 const COLOR_INDEX: Parameter = Limited { what: "colour index", max: 3, code: 3033 };
 const COLUMN: Parameter = Limited { what: "tile column", max: 31, code: 3042 };
 const ROW: Parameter = Limited { what: "tile row", max: 29, code: 3042 };
+const SCANLINE: Parameter = Limited { what: "scanline", max: 239, code: 3042 };
 const ATTRIBUTE: Parameter = Limited { what: "attribute coordinate", max: 7, code: 3043 };
 
 /// A command that an interrupt may give.
@@ -75,6 +76,7 @@ pub const CALLS: &[Call] = &[
     main("step_animations", &[], 3016),
     safe("on_update", &[Other("procedure")], 3016),
     safe("on_vblank", &[Other("procedure")], 3016),
+    main("on_scanline", &[SCANLINE, Other("procedure")], 3016),
     query("controller_down", &[Pad, Byte], Boolean, 3029),
     query("controller_pressed", &[Pad, Byte], Boolean, 3029),
     query("controller_released", &[Pad, Byte], Boolean, 3029),

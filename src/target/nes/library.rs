@@ -27,6 +27,15 @@ macro_rules! modules {
 pub const MODULES: &[Module] = modules! {
     reset: nmi,
     nmi: ,
+    bands: ,
+    sprite_split: oam,
+    strip: attributes,
+    attributes: ,
+    fade: palette,
+    patterns: ,
+    vblank: uploads scroll,
+    uploads: ,
+    status: ,
     run: ,
     wait_frame: frame,
     pads: ,
@@ -54,6 +63,15 @@ pub const MODULES: &[Module] = modules! {
     data: ,
     c_stack: ,
 };
+
+/// The upload scheduler and what works through it. Any of them brings in an NMI of another kind.
+const SCHEDULED: [&str; 8] = ["bands", "sprite_split", "strip", "attributes", "fade", "patterns", "vblank", "uploads"];
+
+/// Whether a symbol needs the upload scheduler.
+pub fn is_scheduled(symbol: &str) -> bool {
+    let modules = MODULES.iter().filter(|module| SCHEDULED.contains(&module.name));
+    symbol.starts_with("nes_") && modules.flat_map(Module::exports).any(|name| name == symbol)
+}
 
 /// The routines that a program may define for the interrupt handlers to call.
 pub const HOOKS: [&str; 3] = ["nes_vblank_hook", "nes_nmi_hook", "nes_irq_hook"];
@@ -99,6 +117,7 @@ impl Runtime {
             ("frame", !hooks.is_empty()),
             ("oam", tuning.hardware_access),
             ("origin", tuning.hardware_access || tuning.two_tables),
+            ("vblank", symbols.iter().any(|symbol| is_scheduled(symbol))),
             ("data", tuning.initialised_data),
             ("c_stack", symbols.contains("sp")),
         ];
@@ -117,6 +136,7 @@ impl Runtime {
             ("NES_SKIP_PAD_2", tuning.skip_pads[1]),
             ("NES_FOUR_PLACE_QUEUE", tuning.four_place_queue),
             ("NES_HARDWARE_ACCESS", tuning.hardware_access),
+            ("NES_WITH_SCANLINE_HOOK", symbols.contains("nes_scanline_hook")),
             ("NES_TWO_TABLES", tuning.two_tables),
         ];
         let tuned = tuned.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_string());
@@ -131,7 +151,7 @@ impl Runtime {
         let served = ["nes_sprite_zero", "nes_palette", "nes_queue_write", "nes_set_scroll"].into_iter().chain(HOOKS);
         let tuning = Tuning { hardware_access: true, ..Tuning::default() };
         let switches = Self::new(&served.map(String::from).collect(), tuning).switches;
-        Self { modules: MODULES.iter().collect(), switches }
+        Self { modules: MODULES.iter().filter(|module| !SCHEDULED.contains(&module.name)).collect(), switches }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -143,6 +163,8 @@ impl Runtime {
         const INTERRUPT: u32 = 3;
         let hooked = self.switches.iter().any(|switch| switch.ends_with("_HOOK"));
         let parts = [(self.has("frame"), 1), (self.has("origin"), 3), (self.has("queue"), 6), (hooked, 4)];
+        // The scheduler's calls nest in the main program and in the NMI, and an IRQ may come in between.
+        let parts = [&parts[..], &[(self.has("uploads"), 24), (self.has("bands"), 8)]].concat();
         INTERRUPT + parts.iter().filter(|(present, _)| *present).map(|(_, bytes)| bytes).sum::<u32>()
     }
 }

@@ -5,6 +5,7 @@ pub mod board;
 pub mod calls;
 pub mod cartridge;
 pub mod library;
+pub mod maps;
 mod metasprites;
 pub mod rom;
 pub mod saves;

@@ -12,8 +12,12 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "console.pas",
+    "consolevideo.pas",
     "maths.pas",
     "numbers.pas",
+    "screen.pas",
+    "split.pas",
+    "world.pas",
     "nes/art.inc",
     "nes/background.inc",
     "nes/checks.inc",
@@ -29,8 +33,15 @@ const FILES: &[(&str, &str)] = files![
     "nes/queue.inc",
     "nes/rectangles.inc",
     "nes/saves.inc",
+    "nes/scanline.inc",
+    "nes/screen.inc",
+    "nes/screen_interface.inc",
+    "nes/split.inc",
     "nes/sprite_zero.inc",
     "nes/sprites.inc",
+    "nes/video.inc",
+    "nes/video_interface.inc",
+    "nes/world.inc",
 ];
 
 /// An embedded Pascal file, by its path under `runtime/units/` in any letter case.
@@ -100,6 +111,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         ("background", background),
         ("rectangles", rectangles),
         ("frames", true),
+        ("scanline", any(&["on_scanline"])),
     ];
 
     let mut text = String::from("unit NesRuntime;\n");

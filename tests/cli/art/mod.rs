@@ -2,8 +2,13 @@
 
 mod aseprite;
 mod nexxt;
+mod screen_unit;
 mod screens;
+mod splits;
 mod sprites;
+mod tiled;
+mod watch;
+mod world;
 
 use crate::support::{Console, Project};
 use std::fmt::Write;

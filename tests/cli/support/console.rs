@@ -35,6 +35,17 @@ impl Console {
         console
     }
 
+    /// The same on a European console, which the NES 2.0 header asks for.
+    pub fn started_on_pal(rom: &[u8]) -> Self {
+        let mut rom = rom.to_vec();
+        (rom[7], rom[12]) = (rom[7] | 8, 1);
+        let console = Self::started(&rom);
+        let mut copy = console.0.clone();
+        let steps = std::iter::repeat_with(|| copy.step()).take_while(|step| !step.ends_picture);
+        assert!(steps.map(|step| step.cycles).sum::<u32>() > 33_000, "the console is not PAL");
+        console
+    }
+
     /// The palette index of each pixel of the frame just drawn.
     pub fn picture(&self) -> Vec<u16> {
         self.colours().to_vec()

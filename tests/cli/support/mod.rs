@@ -7,7 +7,7 @@ mod processor;
 
 pub use console::Console;
 pub use nespc::play::Script;
-pub use nestopia::nestopia_picture;
+pub use nestopia::{nestopia_frames, nestopia_picture};
 pub use processor::Processor;
 
 use assert_cmd::Command;

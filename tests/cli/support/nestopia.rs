@@ -3,10 +3,11 @@
 use libloading::Library;
 use std::ffi::{c_char, c_uint, c_void};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 const GET_SYSTEM_DIRECTORY: c_uint = 9;
 const SET_PIXEL_FORMAT: c_uint = 10;
+const SYSTEM_RAM: c_uint = 2;
 const XRGB8888: c_uint = 1;
 
 /// The core keeps its state in globals, so one test has it at a time.
@@ -23,7 +24,14 @@ struct Game {
 
 /// The rows of 256 RGB pixels that are shown after some frames from power-on, with no button held.
 pub fn nestopia_picture(rom: &[u8], frames: u32) -> Vec<u32> {
-    let _core = CORE.lock().unwrap();
+    let mut last = Vec::new();
+    nestopia_frames(rom, frames, |picture, _| last = picture);
+    last
+}
+
+/// Reports the picture and the console's RAM at the end of each frame.
+pub fn nestopia_frames(rom: &[u8], frames: u32, mut each: impl FnMut(Vec<u32>, &[u8])) {
+    let _core = CORE.lock().unwrap_or_else(PoisonError::into_inner);
     // SAFETY: each signature is that of libretro.h, and the lock keeps other threads out of the core.
     unsafe {
         let core = Library::new(core_path()).unwrap();
@@ -37,11 +45,15 @@ pub fn nestopia_picture(rom: &[u8], frames: u32) -> Vec<u32> {
         call("retro_init");
         let game = Game { path: c"game.nes".as_ptr(), data: rom.as_ptr(), size: rom.len(), meta: std::ptr::null() };
         assert!(core.get::<unsafe extern "C" fn(&Game) -> bool>("retro_load_game").unwrap()(&game));
-        (0..frames).for_each(|_| call("retro_run"));
+        let ram = core.get::<unsafe extern "C" fn(c_uint) -> *const u8>("retro_get_memory_data").unwrap()(SYSTEM_RAM);
+        for _ in 0..frames {
+            call("retro_run");
+            let picture = std::mem::take(&mut *PICTURE.lock().unwrap());
+            each(picture, std::slice::from_raw_parts(ram, 0x800));
+        }
         call("retro_unload_game");
         call("retro_deinit");
     }
-    std::mem::take(&mut PICTURE.lock().unwrap())
 }
 
 fn core_path() -> PathBuf {

@@ -1,0 +1,25 @@
+{ What the units Screen, World and Split share, and the console's side of drawing tiles. Not for programs. }
+unit ConsoleVideo;
+
+interface
+
+const
+  { Of the background, in tiles. The screen shows half its width. }
+  TileColumns = 64;
+  TileRows = 30;
+  { A block is 2 by 2 tiles, with one palette. }
+  BlockRows = 15;
+  LongestRun = 32;
+
+var
+  { The heights of the bars, in blocks. }
+  BarAbove: byte = 0;
+  BarBelow: byte = 0;
+
+{$include nes/video_interface.inc}
+
+implementation
+
+{$include nes/video.inc}
+
+end.

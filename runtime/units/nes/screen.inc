@@ -1,0 +1,8 @@
+{ What only the NES has. }
+
+function Status: byte; external name 'nes_read_status';
+
+function SpriteZeroHit: boolean;
+begin
+  Result := (Status and $40) <> 0;
+end;

@@ -1,0 +1,17 @@
+{ The NES's side of the unit ConsoleVideo. }
+
+var
+  Run: array[0..127] of byte; external name 'nes_uploads';
+
+{ To write tiles: reserve a run, fill Run from the place that this gives, then send it. A run stays on its page. }
+function ReserveRun(Count: byte): byte; external name 'nes_reserve_upload';
+procedure SendAcross(Column, Row: byte);
+procedure SendDown(Column, Row: byte);
+procedure SendTile(Column, Row, Tile: byte);
+procedure SendPalette(BlockColumn, BlockRow, Palette: byte);
+function RunsAreWaiting: boolean;
+
+procedure SendScroll(X: word; Y: byte); external name 'nes_set_view';
+procedure SendBrightness(Level: shortint); external name 'nes_set_brightness';
+procedure StopPicture; external name 'nes_hide_picture';
+procedure StartPicture; external name 'nes_show_picture';

@@ -1,0 +1,482 @@
+{ A camera over the project's maps. A map is made of blocks of 16 by 16 pixels, and positions are its pixels. }
+unit World;
+
+interface
+
+{$include map_names.inc}
+
+type
+  TBlock = byte;
+  TMapObject = record
+    Kind: TObjectKind;
+    X, Y, Width, Height, Value: smallint;
+  end;
+
+const
+  EmptyBlock = 0;
+
+{ Draws a map as it was made, with its palettes, between the bars. X and Y place the camera. }
+procedure ShowMap(Map: TMap; X, Y: smallint);
+{ Draws the map again with its changes, after another screen or a change of bars. }
+procedure RedrawMap;
+function MapWidth: word;
+function MapHeight: word;
+
+{ Puts the field's top left at this point, or as near as the map allows. }
+procedure MoveCamera(X, Y: smallint);
+{ Moves the camera by up to 8 pixels each way, to bring this point to the middle of the field. }
+procedure FollowWithCamera(X, Y: smallint);
+function CameraX: word;
+function CameraY: word;
+{ Where a point of the map is on the screen, and whether it is within the field. }
+function ToScreen(X, Y: smallint; out ScreenX, ScreenY: byte): boolean;
+
+{ Outside the map, all is EmptyBlock. }
+function BlockAt(X, Y: smallint): TBlock;
+function TerrainAt(X, Y: smallint): TTerrain;
+function SolidAt(X, Y: smallint): boolean;
+function SolidIn(X, Y: smallint; Width, Height: byte): boolean;
+
+{ The map's first tile of this class. }
+function BlockOf(Terrain: TTerrain): TBlock;
+{ Fails outside the map, and if MaxChanges other places have been changed since ShowMap. }
+function SetBlock(X, Y: smallint; Block: TBlock): boolean;
+
+{ The map's objects, numbered from 0, from left to right. }
+function ObjectCount: byte;
+function MapObject(Number: byte): TMapObject;
+
+implementation
+
+uses Art, ConsoleVideo;
+
+const
+  { The background holds a window on the map: the 17 columns that may be in view, and one to spare. }
+  WindowColumns = 18;
+  FastestFollow = 8;
+  Chains = 16;
+
+type
+  { Long enough to reach the start of the next. }
+  TRow = array[0..256] of TBlock;
+  PRow = ^TRow;
+  TRows = array[0..239] of PRow;
+  TMapInfo = record
+    LastColumn, LastRow: byte;
+    Rows: ^TRows;
+    FirstObject: word;
+    Objects: byte;
+  end;
+  { A changed block's number, or 0 for none. }
+  TChange = 0..MaxChanges;
+
+{$include map_data.inc}
+
+var
+  Current: TMap;
+  Rows: ^TRows;
+  LastColumn, LastRow: byte;
+  { From one row to the next. }
+  Stride: word;
+  ViewX, ViewY, FarthestX, HighestY, LowestY: word;
+
+  { The window's top left block and its height. The background wraps, so its top is Turn rows down the field. }
+  Left, Top, FieldRows, Turn: byte;
+
+  { Each change is on a chain of its column and one of its row, so that a search meets few others. }
+  ChangeCount: TChange;
+  FirstInColumn, FirstInRow: array[0..Chains - 1] of TChange;
+  Changes: array[1..MaxChanges] of record
+    Column, Row: byte;
+    Block: TBlock;
+    NextInColumn, NextInRow: TChange;
+  end;
+
+{$include nes/world.inc}
+
+{ The row of the field that shows this one of the window. }
+function FieldRow(WindowRow: byte): byte; inline;
+begin
+  Result := byte(WindowRow + Turn);
+  if Result >= FieldRows then dec(Result, FieldRows);
+end;
+
+procedure DrawColumn(Column: byte);
+var
+  Row, Place, Seam: byte;
+  First, Blocks: PRow;
+  Change: TChange;
+begin
+  StartStrip;
+  First := Rows^[Top];
+  { The field either ends at a bar, or may start with the window's last rows. }
+  if Turn = 0 then Seam := FieldRows else Seam := Turn;
+  Blocks := Rows^[byte(Top + FieldRows - Seam)];
+  for Place := 0 to BlockRows - 1 do
+  begin
+    if Place = Seam then
+    begin
+      if Turn = 0 then break;
+      Blocks := First;
+    end;
+    PutInColumn(Place, Blocks^[Column]);
+    Blocks := @Blocks^[Stride];
+  end;
+  Change := FirstInColumn[Column mod Chains];
+  while Change <> 0 do
+  begin
+    Row := byte(Changes[Change].Row - Top);
+    if (Changes[Change].Column = Column) and (Row < FieldRows) then PutInColumn(FieldRow(Row), Changes[Change].Block);
+    Change := Changes[Change].NextInColumn;
+  end;
+  SendColumn(Column, BarAbove, FieldRows);
+end;
+
+procedure DrawRow(Row, ScreenRow: byte);
+var
+  Place: byte;
+  Blocks: PRow;
+  Change: TChange;
+begin
+  StartStrip;
+  Blocks := @Rows^[Row]^[Left];
+  for Place := 0 to WindowColumns - 1 do PutInRow(Place, Blocks^[Place]);
+  Change := FirstInRow[Row mod Chains];
+  while Change <> 0 do
+  begin
+    Place := byte(Changes[Change].Column - Left);
+    if (Changes[Change].Row = Row) and (Place < WindowColumns) then PutInRow(Place, Changes[Change].Block);
+    Change := Changes[Change].NextInRow;
+  end;
+  SendRow(Left, ScreenRow);
+end;
+
+function Clamped(Value: smallint; Least, Most: word): word; inline;
+begin
+  if Value < smallint(Least) then exit(Least);
+  Result := min(word(Value), Most);
+end;
+
+{ The window may start at this column or at the one before. }
+function ColumnInView: byte; inline;
+begin
+  Result := min(byte(ViewX shr 4), byte(LastColumn - (WindowColumns - 2)));
+end;
+
+{ Rounded, so that the top and the bottom each show half of the row that they share. }
+function RowInView: byte; inline;
+begin
+  Result := byte((ViewY + 8) shr 4);
+end;
+
+{ The camera is within 24 pixels of the window's top, which is Turn rows down the background. }
+procedure ShowView; inline;
+var
+  Y: byte;
+begin
+  Y := byte(lo(ViewY) + 16 * (Turn - Top));
+  if (Turn < 2) and (Y >= 128) then
+    dec(Y, 16)
+  else if Y >= 16 * BlockRows then
+    dec(Y, 16 * BlockRows);
+  SendScroll(ViewX mod (8 * TileColumns), Y);
+end;
+
+procedure DrawWindow;
+var
+  Row: byte;
+begin
+  Left := max(ColumnInView, 1) - 1;
+  Top := RowInView;
+  Turn := 0;
+  StopPicture;
+  for Row := 0 to FieldRows - 1 do DrawRow(byte(Top + Row), byte(BarAbove + Row));
+  StartPicture;
+end;
+
+procedure PlaceMap(X, Y: smallint);
+begin
+  FieldRows := BlockRows - BarAbove - BarBelow;
+  FarthestX := 16 * (LastColumn + 1) - 256;
+  HighestY := 0;
+  LowestY := 16 * max(LastRow + 1 - FieldRows, 0);
+  if FieldRows < BlockRows then
+  begin
+    { A field that scrolled up or down would wrap into the bars. }
+    HighestY := Clamped(Y, 0, LowestY) and not 15;
+    LowestY := HighestY;
+  end;
+  ViewX := Clamped(X, 0, FarthestX);
+  ViewY := Clamped(Y, HighestY, LowestY);
+  DrawWindow;
+  ShowView;
+  UseBackgroundPalette(MapPalettes[Current]);
+end;
+
+procedure ShowMap(Map: TMap; X, Y: smallint);
+var
+  Chain: byte;
+begin
+  Current := Map;
+  Rows := Maps[Map].Rows;
+  LastColumn := Maps[Map].LastColumn;
+  LastRow := Maps[Map].LastRow;
+  Stride := max(LastColumn + 1, WindowColumns);
+  ChangeCount := 0;
+  for Chain := 0 to Chains - 1 do
+  begin
+    FirstInColumn[Chain] := 0;
+    FirstInRow[Chain] := 0;
+  end;
+  PlaceMap(X, Y);
+end;
+
+{ Whether ShowMap has been called. }
+function HasMap: boolean; inline;
+begin
+  Result := LastColumn > 0;
+end;
+
+procedure RedrawMap;
+begin
+  if HasMap then PlaceMap(ViewX, ViewY);
+end;
+
+function MapWidth: word;
+begin
+  Result := 16 * (LastColumn + 1);
+end;
+
+function MapHeight: word;
+begin
+  Result := 16 * (LastRow + 1);
+end;
+
+procedure StepAcross(Rightwards: boolean);
+begin
+  if Rightwards then inc(Left) else dec(Left);
+  DrawColumn(byte(Left + ord(Rightwards) * (WindowColumns - 1)));
+end;
+
+procedure StepDown(Downwards: boolean);
+var
+  Row, Place: byte;
+begin
+  Place := Turn;
+  if Downwards then
+  begin
+    Row := byte(Top + BlockRows);
+    inc(Top);
+    inc(Turn);
+    if Turn = BlockRows then Turn := 0;
+  end
+  else
+  begin
+    dec(Top);
+    Row := Top;
+    if Place = 0 then Place := BlockRows;
+    dec(Place);
+    Turn := Place;
+  end;
+  DrawRow(Row, Place);
+end;
+
+{ For a camera that has outrun the window. A few steps take a frame each, and more are hidden. }
+procedure CatchUp;
+const
+  MostSteps = 3;
+begin
+  if (abs(ColumnInView - Left) > MostSteps) or (abs(RowInView - Top) > MostSteps) then DrawWindow;
+  while byte(ColumnInView - Left) > 1 do StepAcross(ColumnInView > Left);
+  while RowInView <> Top do StepDown(RowInView > Top);
+end;
+
+{ Whether more than so many lines at the top or the bottom show the wrong row. }
+function SeamExceeds(Lines: byte): boolean; inline;
+begin
+  Result := byte(lo(ViewY) - 16 * Top + Lines) > 2 * Lines;
+end;
+
+{ A vblank has time for one row or one column. At 8 pixels a frame each is due every second frame at most, so they
+  take turns: a column that has come into view goes first, then a row, and else the spare column moves ahead. }
+procedure MoveCamera(X, Y: smallint);
+var
+  OldX: byte;
+  Across, Down: smallint;
+begin
+  if not HasMap then exit;
+  OldX := lo(ViewX);
+  ViewX := Clamped(X, 0, FarthestX);
+  ViewY := Clamped(Y, HighestY, LowestY);
+  Across := ColumnInView - Left;
+  Down := RowInView - Top;
+  if (Across < -1) or (Across > 2) or (Down < -1) or (Down > 1) then
+    CatchUp
+  else if byte(Across) > 1 then
+  begin
+    StepAcross(lo(Across) = 2);
+    if SeamExceeds(16) then CatchUp;
+  end
+  else if lo(Down) <> 0 then
+  begin
+    { A row that is barely due gives way to the game's own writes. }
+    if RowFits or SeamExceeds(12) then StepDown(lo(Down) = 1);
+  end
+  else if RunsAreWaiting then
+    { The spare column can wait. }
+  else if lo(Across) = 0 then
+  begin
+    if (shortint(ViewX - OldX) < 0) and (Left > 0) then StepAcross(false);
+  end
+  else if (shortint(ViewX - OldX) > 0) and (Left <= LastColumn - WindowColumns) then
+    StepAcross(true);
+  ShowView;
+end;
+
+function Towards(From: word; Goal: smallint): smallint; inline;
+begin
+  Result := min(max(Goal, smallint(From - FastestFollow)), smallint(From + FastestFollow));
+end;
+
+procedure FollowWithCamera(X, Y: smallint);
+begin
+  MoveCamera(Towards(ViewX, smallint(X - 128)), Towards(ViewY, smallint(Y - 8 * BlockRows)));
+end;
+
+function CameraX: word;
+begin
+  Result := ViewX;
+end;
+
+function CameraY: word;
+begin
+  Result := ViewY;
+end;
+
+function ToScreen(X, Y: smallint; out ScreenX, ScreenY: byte): boolean;
+var
+  Across, Down: word;
+begin
+  Across := word(X - ViewX);
+  Down := word(Y - ViewY);
+  ScreenX := lo(Across);
+  ScreenY := byte(Down + 16 * BarAbove);
+  Result := (Across < 256) and (Down < byte(16 * FieldRows));
+end;
+
+function IsInMap(X, Y: smallint): boolean; inline;
+begin
+  Result := (hi(X) < 16) and (hi(Y) < 16) and (byte(X shr 4) <= LastColumn) and (byte(Y shr 4) <= LastRow) and HasMap;
+end;
+
+function ChangeAt(Column, Row: byte): TChange; inline;
+begin
+  Result := FirstInColumn[Column mod Chains];
+  while (Result <> 0) and ((Changes[Result].Column <> Column) or (Changes[Result].Row <> Row)) do
+    Result := Changes[Result].NextInColumn;
+end;
+
+function BlockAt(X, Y: smallint): TBlock;
+var
+  Column, Row: byte;
+  Change: TChange;
+begin
+  if not IsInMap(X, Y) then exit(EmptyBlock);
+  Column := byte(X shr 4);
+  Row := byte(Y shr 4);
+  Change := ChangeAt(Column, Row);
+  if Change <> 0 then exit(Changes[Change].Block);
+  Result := Rows^[Row]^[Column];
+end;
+
+function TerrainAt(X, Y: smallint): TTerrain;
+begin
+  Result := BlockTerrains[BlockAt(X, Y)];
+end;
+
+function SolidAt(X, Y: smallint): boolean;
+var
+  Quarters: byte;
+begin
+  Quarters := SolidQuarters[BlockAt(X, Y)];
+  if (X and 8) = 0 then Quarters := Quarters and %0101 else Quarters := Quarters and %1010;
+  if (Y and 8) = 0 then Result := (Quarters and %0011) <> 0 else Result := (Quarters and %1100) <> 0;
+end;
+
+function SolidIn(X, Y: smallint; Width, Height: byte): boolean;
+var
+  Across, Down: byte;
+begin
+  if Width = 0 then exit(false);
+  Down := 0;
+  while Down < Height do
+  begin
+    Across := 0;
+    repeat
+      if SolidAt(smallint(X + Across), smallint(Y + Down)) then exit(true);
+      Across := min(Across + SolidGrain - (byte(X + Across) mod SolidGrain), Width);
+    until Across = Width;
+    Down := min(Down + SolidGrain - (byte(Y + Down) mod SolidGrain), Height);
+  end;
+  Result := false;
+end;
+
+function BlockOf(Terrain: TTerrain): TBlock;
+begin
+  Result := TerrainBlocks[Current, Terrain];
+end;
+
+procedure DrawBlock(Column, Row: byte; Block: TBlock);
+var
+  Place: byte;
+begin
+  Place := ReserveRun(2);
+  Run[Place] := TopLeftTiles[Block];
+  Run[Place + 1] := TopRightTiles[Block];
+  SendAcross(2 * Column, 2 * Row);
+  Place := ReserveRun(2);
+  Run[Place] := BottomLeftTiles[Block];
+  Run[Place + 1] := BottomRightTiles[Block];
+  SendAcross(2 * Column, 2 * Row + 1);
+  SendPalette(Column, Row, BlockAttributes[Block]);
+end;
+
+function SetBlock(X, Y: smallint; Block: TBlock): boolean;
+var
+  Column, Row: byte;
+  Change: TChange;
+begin
+  if not IsInMap(X, Y) or (Block > high(BlockAttributes)) then exit(false);
+  Column := byte(X shr 4);
+  Row := byte(Y shr 4);
+  Change := ChangeAt(Column, Row);
+  if Change = 0 then
+  begin
+    if Rows^[Row]^[Column] = Block then exit(true);
+    if ChangeCount = MaxChanges then exit(false);
+    inc(ChangeCount);
+    Change := ChangeCount;
+    Changes[Change].Column := Column;
+    Changes[Change].Row := Row;
+    Changes[Change].NextInColumn := FirstInColumn[Column mod Chains];
+    Changes[Change].NextInRow := FirstInRow[Row mod Chains];
+    FirstInColumn[Column mod Chains] := Change;
+    FirstInRow[Row mod Chains] := Change;
+  end;
+  Changes[Change].Block := Block;
+  if (byte(Column - Left) < WindowColumns) and (byte(Row - Top) < FieldRows) then
+    DrawBlock(Column mod (TileColumns div 2), BarAbove + FieldRow(Row - Top), Block);
+  Result := true;
+end;
+
+function ObjectCount: byte;
+begin
+  Result := Maps[Current].Objects;
+end;
+
+function MapObject(Number: byte): TMapObject;
+begin
+  Result := MapObjects[Maps[Current].FirstObject + Number];
+end;
+
+end.
