@@ -128,12 +128,12 @@ fn a_large_program_runs_under_interrupts() {
 #[test]
 #[ignore = "takes minutes"]
 fn a_hundred_kilobytes_each_of_code_and_tables() {
-    for board in BANKED {
-        let map = Large::new(200, 25).check(&format!("--mapper {board}"));
-        let used =
-            |name: &str| map.split(name).nth(1).unwrap().split_whitespace().next().unwrap().parse::<u32>().unwrap();
+    let check = |board: &str| {
+        let map = Large::new(150, 25).check(&format!("--mapper {board}"));
+        let used = |name| map.split(name).nth(1).unwrap().split_whitespace().next().unwrap().parse::<u32>().unwrap();
         assert!(used("  fixed ROM") + used("  banks") > 200 * 1024, "{map}");
-    }
+    };
+    std::thread::scope(|scope| BANKED.into_iter().for_each(|board| _ = scope.spawn(move || check(board))));
 }
 
 /// `Sum` hashes the first bytes and the last byte of whatever it is given.
