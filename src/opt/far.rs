@@ -22,12 +22,17 @@ const LARGEST_WHOLE_TABLE: u32 = 0x3000;
 const UNUSED: [(u32, u32); 2] = [(0x0800, 0x6000), (0x8000, 0x10000)];
 const UNUSED_BY_CASTS: [(u32, u32); 3] = [(0x0800, 0x2000), (0x4100, 0x6000), (0x8000, 0x10000)];
 
+/// Pointers that lead only to the starts of tables may count in steps of this, and so reach further.
+const COARSE_UNIT: u32 = 8;
+
 /// Tables at made-up addresses.
 struct Space {
     members: Vec<(ObjectId, u32)>,
     pieces: Vec<(ObjectId, u32)>,
     /// Whether an address outside the pieces is a real one.
     is_mixed: bool,
+    /// The bytes that a pointer counts in.
+    unit: u32,
     reader: Option<FunctionId>,
 }
 
@@ -52,16 +57,23 @@ pub fn spread_tables(program: &mut Program, mut room: u32) {
     real.extend(exposed.filter(|_| shares_pointers_with_assembly(program, &graph)));
     targets.sort_by_cached_key(|class, objects| (!real.contains(class), rom_bytes(program, objects)));
 
+    let stepped = stepped_classes(program, &graph, &classes);
     let (mut spaces, mut of_class) = (Vec::new(), FxHashMap::default());
     for (&class, objects) in &targets {
         let tables: Vec<_> = objects.iter().copied().filter(|&id| program.objects[id].rom().is_some()).collect();
         let (size, is_exposed) = (rom_bytes(program, objects), Some(class) == exposed);
         let is_pinned = tables.iter().any(|&id| program.objects[id].bank.window().is_some());
         let is_far = !real.contains(&class) && (size > room || is_pinned);
+        let is_mixed = is_exposed || tables.len() < objects.len();
         let unused = if is_exposed { &UNUSED_BY_CASTS[..] } else { &UNUSED };
-        if is_far && let Some(members) = addresses(program, &tables, unused) {
+        let space =
+            |unused: &[(u32, u32)], unit| Some(Space::new(addresses(program, &tables, unused, unit)?, is_mixed, unit));
+        let coarse = || {
+            space(&[(COARSE_UNIT, COARSE_UNIT << 16)], COARSE_UNIT).filter(|_| !is_mixed && !stepped.contains(&class))
+        };
+        if is_far && let Some(space) = space(unused, 1).or_else(coarse) {
             of_class.insert(class, spaces.len());
-            spaces.push(Space::new(members, is_exposed || tables.len() < objects.len()));
+            spaces.push(space);
         } else {
             room = room.saturating_sub(size);
             tables.into_iter().for_each(|id| program.objects[id].bank = Bank::Fixed);
@@ -71,14 +83,14 @@ pub fn spread_tables(program: &mut Program, mut room: u32) {
     for id in used.into_iter().filter(|id| !addressed.contains(id) && !interrupts.contains(&Node::Object(*id))) {
         let object = &program.objects[id];
         if object.rom().is_some() && object.size > LARGEST_WHOLE_TABLE && object.export.is_none() {
-            spaces.push(Space::new(vec![(id, 0)], false));
+            spaces.push(Space::new(vec![(id, 0)], false, 1));
         }
     }
 
     let members =
         spaces.iter().enumerate().flat_map(|(at, space)| space.members.iter().map(move |it| (it.0, (at, it.1))));
     let members: FxHashMap<_, _> = members.collect();
-    resolve_pointers(program, &members);
+    resolve_pointers(program, |id| members.get(&id).map(|&(space, start)| start / spaces[space].unit));
     spaces.iter_mut().for_each(|space| space.cut(program));
     for id in graph.bottom_up() {
         let mut function = program.functions[id].clone();
@@ -135,6 +147,17 @@ pub fn targets(program: &Program, graph: &CallGraph, classes: &PointsTo) -> Inde
     targets
 }
 
+/// The classes with a pointer that may lead past the start of an object.
+fn stepped_classes(program: &Program, graph: &CallGraph, classes: &PointsTo) -> FxHashSet<Class> {
+    let steps = |op: &Op| matches!(op, Op::Address(place) if place.offset != 0 || !place.indexes.is_empty());
+    let made = graph.bottom_up().flat_map(|id| {
+        instructions(&program.functions[id]).filter(|(_, op)| steps(op)).map(move |(value, _)| Node::Value(id, value))
+    });
+    let held = program.objects.values().filter_map(Object::rom).flat_map(|data| &data.pointers);
+    let held = held.filter(|pointer| pointer.offset != 0).map(|pointer| Node::Object(pointer.target));
+    made.chain(held).filter_map(|node| classes.find(node)).collect()
+}
+
 /// The objects and the pointers through which interrupts read. They cannot switch banks.
 fn read_by_interrupts(program: &Program) -> FxHashSet<Node> {
     let mut nodes = FxHashSet::default();
@@ -174,11 +197,11 @@ fn shares_pointers_with_assembly(program: &Program, graph: &CallGraph) -> bool {
 }
 
 /// An address for each table, in ascending order, if they all fit.
-fn addresses(program: &Program, tables: &[ObjectId], unused: &[(u32, u32)]) -> Option<Vec<(ObjectId, u32)>> {
+fn addresses(program: &Program, tables: &[ObjectId], unused: &[(u32, u32)], unit: u32) -> Option<Vec<(ObjectId, u32)>> {
     let (mut unused, mut tables) = (unused.to_vec(), tables.to_vec());
     tables.sort_by_key(|&id| std::cmp::Reverse(program.objects[id].size));
     let place = |id: ObjectId| {
-        let size = program.objects[id].size.max(1);
+        let size = program.objects[id].size.max(1).next_multiple_of(unit);
         let (start, _) = unused.iter_mut().find(|(start, end)| start + size <= *end)?;
         *start += size;
         Some((id, *start - size))
@@ -188,11 +211,11 @@ fn addresses(program: &Program, tables: &[ObjectId], unused: &[(u32, u32)]) -> O
     Some(members)
 }
 
-fn resolve_pointers(program: &mut Program, members: &FxHashMap<ObjectId, (usize, u32)>) {
+fn resolve_pointers(program: &mut Program, pointer_to: impl Fn(ObjectId) -> Option<u32>) {
     for object in program.objects.values_mut() {
         let Storage::Rom(Data { bytes, pointers }) = &mut object.storage else { continue };
         pointers.retain(|pointer| {
-            let Some((_, start)) = members.get(&pointer.target) else { return true };
+            let Some(start) = pointer_to(pointer.target) else { return true };
             let [low, high, ..] = start.wrapping_add_signed(pointer.offset).to_le_bytes();
             (bytes[pointer.at as usize], bytes[(pointer.at + object.byte_stride) as usize]) = (low, high);
             false
@@ -201,8 +224,8 @@ fn resolve_pointers(program: &mut Program, members: &FxHashMap<ObjectId, (usize,
 }
 
 impl Space {
-    fn new(members: Vec<(ObjectId, u32)>, is_mixed: bool) -> Self {
-        Self { members, pieces: Vec::new(), is_mixed, reader: None }
+    fn new(members: Vec<(ObjectId, u32)>, is_mixed: bool, unit: u32) -> Self {
+        Self { members, pieces: Vec::new(), is_mixed, unit, reader: None }
     }
 
     /// Joins small neighbours, and cuts large tables.
@@ -211,9 +234,11 @@ impl Space {
         for &(id, start) in &self.members {
             let table = &program.objects[id];
             let data = table.rom().expect("a member is a table");
+            let mut padded = data.bytes.clone();
+            padded.resize(table.size.next_multiple_of(self.unit) as usize, 0);
             let is_whole = table.size <= LARGEST_WHOLE_TABLE || !data.pointers.is_empty();
-            let step = if is_whole { table.size.max(1) } else { PIECE_BYTES };
-            for (bytes, start) in data.bytes.chunks(step as usize).zip((start..).step_by(step as usize)) {
+            let step = if is_whole { LARGEST_WHOLE_TABLE.max(padded.len() as u32) } else { PIECE_BYTES };
+            for (bytes, start) in padded.chunks(step as usize).zip((start..).step_by(step as usize)) {
                 let joins = |(last, at): &(Object, u32)| {
                     let is_alike = (last.bank, last.byte_stride) == (table.bank, table.byte_stride);
                     is_alike && at + last.size == start && last.size + bytes.len() as u32 <= PIECE_BYTES
@@ -240,13 +265,20 @@ impl Space {
         Range::new(start.into(), Int::from(start + program.objects[piece].size) - 1)
     }
 
+    /// The pieces may pass 64 KiB in all.
+    fn address_type(&self, program: &Program) -> Type {
+        let spans = self.pieces.iter().map(|&piece| Self::span_of(program, piece));
+        spans.fold(Type::WORD.range(), Range::union).narrowest()
+    }
+
     /// Rewrites a use of a member that lies at `start`, or of a pointer.
     fn access(&mut self, program: &mut Program, builder: &mut Builder, value: Value, start: u32) -> Option<Value> {
         let op = builder.function[value].clone();
         let place = op.place()?;
         let table = object_of(place).map(|id| &program.objects[id]);
         let Op::Load(ty, _) = op else {
-            let address = (matches!(op, Op::Address(_)) && table.is_some()).then(|| address(builder, place, start))?;
+            let address = (matches!(op, Op::Address(_)) && table.is_some())
+                .then(|| address(builder, place, start / self.unit, 1, Type::WORD))?;
             return Some(builder.emit(Op::Expose(address)));
         };
         let holds = |&piece: &(ObjectId, u32)| match table {
@@ -264,7 +296,7 @@ impl Space {
         });
         self.reader = Some(reader);
         let read = |byte| {
-            let address = address(builder, place, start + byte * stride);
+            let address = address(builder, place, start + byte * stride, self.unit, self.address_type(program));
             let call = builder.emit(Op::Call(reader, [address].into_iter().collect()));
             builder.function.insts[call].known = Range::BYTE;
             call
@@ -276,7 +308,8 @@ impl Space {
     /// A routine that gives the byte at an address.
     fn reader(&self, program: &Program) -> Function {
         let first = &program.objects[self.members[0].0];
-        let mut function = Function::new(format!("read_{}", first.name), first.span, &[Type::WORD], Some(Type::BYTE));
+        let mut function =
+            Function::new(format!("read_{}", first.name), first.span, &[self.address_type(program)], Some(Type::BYTE));
         function.inlining = Inlining::Never;
         let place = Place::pointer(function.params()[0]);
         let mut reading = |place: Place| {
@@ -297,13 +330,17 @@ impl Space {
 }
 
 /// The made-up address of a place whose base lies at `start`.
-fn address(builder: &mut Builder, place: &Place, start: u32) -> Value {
+fn address(builder: &mut Builder, place: &Place, start: u32, unit: u32, ty: Type) -> Value {
     let mut terms: Vec<_> =
         place.indexes.iter().map(|it| builder.with(BinOp::Mul, it.value, it.stride.into())).collect();
-    terms.extend(if let Base::Pointer(pointer) = place.base { Some(pointer) } else { None });
+    terms.extend(if let Base::Pointer(pointer) = place.base {
+        Some(builder.with(BinOp::Mul, pointer, unit.into()))
+    } else {
+        None
+    });
     let sum = builder.sum(terms);
     let sum = builder.with(BinOp::Add, sum, Int::from(place.offset) + Int::from(start));
-    builder.wrap(Type::WORD, sum)
+    builder.wrap(ty, sum)
 }
 
 /// A place whose base lies at `start`, as a place in the piece that holds it.

@@ -193,6 +193,41 @@ fn stored_pointers_lead_into_banks_and_ram() {
 }
 
 #[test]
+fn a_table_of_pointers_may_lead_to_any_number_of_like_records() {
+    let tables = random_tables(25, 3000);
+    let records = declare(&tables).replace("array[0..2999] of byte = (", "TLevel = (Cells: (").replace(");", "));");
+    let addresses: Vec<_> = (0..25).map(|number| format!("@T{number}")).collect();
+    let source = format!(
+        "program P; type TLevel = record Cells: array[0..2999] of byte end; {RESULTS}{records}
+        const Levels: array[0..24] of ^TLevel = ({}); var I: byte;
+        begin for I := 0 to 24 do Answer := Answer * 3 + Levels[I]^.Cells[2999 - 100 * I]; Done := true; end.",
+        addresses.join(", ")
+    );
+    let cells = tables.iter().enumerate().map(|(at, table)| u16::from(table[2999 - 100 * at]));
+    let wanted = cells.fold(0u16, |sum, cell| sum.wrapping_mul(3).wrapping_add(cell));
+    assert_eq!(answer(&compile(&source, "--mapper uxrom")), wanted);
+}
+
+#[test]
+fn a_pointer_to_whole_tables_reaches_past_64_kib() {
+    let tables = random_tables(25, 4001);
+    let addresses: Vec<_> = (0..25).map(|number| format!("@T{number}")).collect();
+    let source = format!(
+        "program P; type TLevel = array[0..4000] of byte; {RESULTS}{}{SUM}
+        const Levels: array[0..24] of ^TLevel = ({}); var I: byte;
+        begin for I := 0 to 24 do Sum(Levels[I]^); Sum(T7); Done := true; end.",
+        declare(&tables).replace("array[0..4000] of byte", "TLevel"),
+        addresses.join(", ")
+    );
+    for level in ["-O0", "-O2"] {
+        assert_eq!(
+            answer(&compile(&source, &format!("--mapper uxrom {level}"))),
+            sum(tables.iter().chain([&tables[7]]))
+        );
+    }
+}
+
+#[test]
 fn a_table_may_be_larger_than_a_bank() {
     let words: Vec<_> = (0..20_000u32).map(|at| (at * at / 7) as u16).collect();
     let list: Vec<_> = words.iter().map(u16::to_string).collect();

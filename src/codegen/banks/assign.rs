@@ -47,7 +47,8 @@ pub fn assign(
     let largest = room.iter().copied().max().unwrap_or(0);
     let fixed = graph.bytes(|node| graph.0[node].pin == Bank::Fixed);
     let spare = settings.free.rom.checked_sub(fixed).ok_or_else(|| {
-        let cure = "the fixed bank holds what interrupts and assembly use, and tables that one pointer leads to if they pass 46 KiB";
+        let cure =
+            "use fewer tables from interrupts, from assembly or through one pointer: the fixed bank must hold those";
         shortage(5003, "fixed ROM", &graph.users(program, |node| node.pin == Bank::Fixed), settings.free.rom, cure)
     })?;
     let spare = spare.saturating_sub(margin);
