@@ -5,12 +5,13 @@ use super::{DOES_NOT_FIT, Lowered, Options, Setting};
 use crate::assets::{Assets, CHR_BYTES};
 use crate::codegen::{self, Module, Settings};
 use crate::diag::{Code, Diagnostic, Sources};
-use crate::ir::{Linkage, Op};
+use crate::ir::{Linkage, Object, Op, Storage};
 use crate::target::nes::board::{BOARDS, Board, Mirroring};
 use crate::target::nes::cartridge::{self, Cartridge};
 use crate::target::nes::rom::Rom;
 use crate::target::nes::saves;
 
+const RAM_START: u32 = 0x6000;
 const WRONG_SIZE_OF_TILES: Code = Code(6004);
 
 impl Options {
@@ -27,12 +28,14 @@ impl Setting<'_> {
     }
 
     /// Adds the cartridge's banks and RAM, of which the user's own config need know nothing.
-    pub(super) fn with_room(&self, rom: &Rom, settings: Settings) -> Settings {
-        if self.config.is_some() {
-            settings
-        } else {
-            Settings { banks: rom.bank_room(), cartridge_ram: rom.ram_room(), ..settings }
-        }
+    pub(super) fn with_room(&self, rom: &Rom, lowered: &Lowered, settings: Settings) -> Settings {
+        // Variables fill that RAM from the bottom, so it ends at its lowest `absolute` variable.
+        let below = |object: &Object| match object.storage {
+            Storage::Absolute(address) if address + object.size > RAM_START => Some(address.saturating_sub(RAM_START)),
+            _ => None,
+        };
+        let cartridge_ram = lowered.program.objects.values().filter_map(below).fold(rom.ram_room(), u32::min);
+        if self.config.is_some() { settings } else { Settings { banks: rom.bank_room(), cartridge_ram, ..settings } }
     }
 
     /// For a program that does not fit, a hint that names the smallest other board on which it does.
@@ -53,8 +56,9 @@ impl Setting<'_> {
         });
         others.retain(|other| room(other).0 > room(own).0 || room(other).1 > room(own).1);
         others.sort_by_key(room);
-        let fits =
-            |rom: &Rom| codegen::compile(&lowered.program, sources, &self.with_room(rom, settings.clone())).is_ok();
+        let fits = |rom: &Rom| {
+            codegen::compile(&lowered.program, sources, &self.with_room(rom, lowered, settings.clone())).is_ok()
+        };
         // The largest goes first, so that a program that fits nowhere is compiled only once more.
         let largest =
             others.pop().filter(|largest| shortage.code.0 == DOES_NOT_FIT && self.config.is_none() && fits(largest))?;

@@ -300,7 +300,8 @@ impl Build<'_> {
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
                 let mut space = Space::new(&trial, &runtime);
                 space.avoid(lowered.program.objects.values())?;
-                let settings = setting.with_room(&setting.rom, self.settings(lowered, space.free(), space.has_pages));
+                let settings =
+                    setting.with_room(&setting.rom, lowered, self.settings(lowered, space.free(), space.has_pages));
                 return Ok(Plan { symbols, tuning, space, settings });
             }
         }

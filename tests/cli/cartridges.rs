@@ -14,7 +14,7 @@ fn without_nametables(trace: &str) -> Vec<&str> {
 }
 
 fn assert_behaves(case: &Case, boards: &[&str]) {
-    let scrolls = case.name().starts_with("scroll") || case.file("flags").is_some_and(|it| it.contains("--mirroring"));
+    let scrolls = case.file("main.nsp").is_some_and(|source| source.contains("set_scroll"));
     for &board in boards.iter().filter(|&&board| board != "axrom" || !scrolls) {
         let rom = case.build(&["--mapper", board, "--toolchain=builtin"]);
         let (found, wanted) = (Console::trace(&rom, &case.script(), case.frames()), case.file("trace").unwrap());

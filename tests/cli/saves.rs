@@ -113,6 +113,8 @@ fn large_variables_go_to_the_cartridge_and_start_at_zero() {
     for options in ["--mapper mmc1 -O0", "--mapper mmc3 -O2"] {
         assert_eq!(load(&compile(source, options), &[0; 0x1000]).1[..2], wanted.to_le_bytes());
     }
+    let in_the_way = Project::new().with("main.pas", source.replace("$7F1", "$6800"));
+    assert!(in_the_way.refusal("main.pas --mapper mmc1").contains("E5003"));
     let said = Project::new().with("main.pas", source.replace("persistent;", "")).refusal("main.pas");
     assert!(said.contains("it fits with `--mapper mmc1`"), "{said}");
 }
