@@ -108,6 +108,10 @@ var
   Change: TChange;
 begin
   StartStrip;
+  {$ifdef LARGE_MAPS}
+  { A pointer that is stepped cannot lead into a switched bank. }
+  for Row := 0 to FieldRows - 1 do PutInColumn(FieldRow(Row), Rows^[byte(Top + Row)]^[Column]);
+  {$else}
   First := Rows^[Top];
   { The field either ends at a bar, or may start with the window's last rows. }
   if Turn = 0 then Seam := FieldRows else Seam := Turn;
@@ -122,6 +126,7 @@ begin
     PutInColumn(Place, Blocks^[Column]);
     Blocks := @Blocks^[Stride];
   end;
+  {$endif}
   Change := FirstInColumn[Column mod Chains];
   while Change <> 0 do
   begin
@@ -139,8 +144,13 @@ var
   Change: TChange;
 begin
   StartStrip;
+  {$ifdef LARGE_MAPS}
+  Blocks := Rows^[Row];
+  for Place := 0 to WindowColumns - 1 do PutInRow(Place, Blocks^[byte(Left + Place)]);
+  {$else}
   Blocks := @Rows^[Row]^[Left];
   for Place := 0 to WindowColumns - 1 do PutInRow(Place, Blocks^[Place]);
+  {$endif}
   Change := FirstInRow[Row mod Chains];
   while Change <> 0 do
   begin

@@ -10,6 +10,8 @@ pub const NAMES_FILE: &str = "map_names.inc";
 const DATA_FILE: &str = "map_data.inc";
 /// What `World` draws at once, and so may read of a smaller map.
 const WINDOW: (usize, usize) = (18, 15);
+/// More blocks than this are read in a slower way, which lets them leave the fixed bank.
+const FIXED_BLOCKS: usize = 8192;
 
 /// Each file's name and text.
 pub fn includes(maps: &Maps) -> [(&'static str, String); 2] {
@@ -47,6 +49,10 @@ fn data(maps: &Maps) -> String {
     text += &of_blocks("SolidQuarters", &|block| block.solid);
     let of_terrain: Vec<_> = maps.blocks.iter().map(|block| &terrains[usize::from(block.terrain)]).collect();
     text += &array("BlockTerrains", "TTerrain", &of_terrain);
+
+    if maps.maps.iter().map(|map| map.blocks.len()).sum::<usize>() > FIXED_BLOCKS {
+        text += "{$ifndef NROM} {$ifndef CNROM} {$define LARGE_MAPS} {$endif} {$endif}\n";
+    }
 
     let (mut infos, mut objects) = (Vec::new(), Vec::new());
     for (number, map) in maps.maps.iter().enumerate() {

@@ -150,6 +150,14 @@ fn every_level_of_optimisation_scrolls_alike() {
 }
 
 #[test]
+fn a_map_may_lie_in_switched_banks() {
+    let land = Land::new(190, 125);
+    let rom = built(&wandering(&land), "--mapper uxrom");
+    assert!(rom[4] > 2, "the program fits without banks");
+    assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
+}
+
+#[test]
 fn maps_one_screen_wide_or_high_are_exact_along_their_sides() {
     for (columns, rows, edge) in [(16, 60, EDGE), (17, 30, EDGE), (256, 15, 0)] {
         let land = Land::new(columns, rows);
