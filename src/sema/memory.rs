@@ -13,8 +13,8 @@ struct Bytes {
     place: Place,
     /// The index within `place`, if that is an array of single bytes and the start is one of them.
     start: Option<Expr>,
-    /// The array is itself an element, so a run may go on into its neighbour.
-    is_row: bool,
+    /// `place` is an element or a field, so a run may go on into its neighbour.
+    is_part: bool,
 }
 
 impl Checker<'_> {
@@ -24,13 +24,13 @@ impl Checker<'_> {
     }
 
     fn bytes(&mut self, syntax: &ast::Expr, access: Access, out: &mut Vec<Statement>) -> Option<Bytes> {
-        let (mut start, mut is_row) = (None, false);
+        let mut start = None;
         let value = match &syntax.kind {
             ast::ExprKind::Index(base, indexes) => {
                 let (last, others) = indexes.split_last()?;
                 let array = self.expression(base, None);
                 let array = others.iter().fold(array, |array, index| self.index(array, index, syntax.span));
-                is_row = !others.is_empty() || matches!(base.kind, ast::ExprKind::Index(..));
+
                 match array.kind {
                     ExprKind::Load(ref place) if self.is_byte_array(array.ty) => {
                         start = Some(self.subscript(place, last));
@@ -55,8 +55,16 @@ impl Checker<'_> {
                     .and(None);
             }
         };
+        let whole = match &place.root {
+            Root::Pointer(pointer) => match self.kind(pointer.ty) {
+                Kind::Pointer(target) => *target,
+                _ => None,
+            },
+            _ => place.variable().map(|id| self.tree.variables[id].ty),
+        };
+        let is_part = whole != Some(place.ty);
         let place = self.bind(place, out);
-        Some(Bytes { place, start: start.map(|start| self.hold(start, out)), is_row })
+        Some(Bytes { place, start: start.map(|start| self.hold(start, out)), is_part })
     }
 
     fn count(&mut self, syntax: &ast::Expr, out: &mut Vec<Statement>) -> Expr {
@@ -80,7 +88,8 @@ impl Checker<'_> {
         let (low, high, _) = self.types().elements(bytes.place.ty).filter(|_| self.is_byte_array(bytes.place.ty))?;
         let start = bytes.start.clone().unwrap_or(Expr::number(low, count.span));
         let room = Int::from(high) + 1 - start.value().unwrap_or(low.into());
-        let stays = if bytes.is_row { start.value().is_some() && count.range.1 <= room } else { count.range.0 <= room };
+        let stays =
+            if bytes.is_part { start.value().is_some() && count.range.1 <= room } else { count.range.0 <= room };
         stays.then_some(start)
     }
 

@@ -116,7 +116,11 @@ impl Generator {
         let (value, distance) =
             (self.number(depth), self.pick(&[0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 8, 9, 12, 15, 16, 17, 24]));
         let (count, most) = match self.rng.u32(..12) {
-            0 => (self.number(0).text, 31),
+            0 => match self.number(0) {
+                // A constant count outside 0..63 is an error.
+                Number { text, constant: true, .. } => (format!("({text} and 31)"), 31),
+                Number { text, .. } => (text, 31),
+            },
             1..3 => (format!("({} and 7)", self.number(0).text), 31),
             _ => (distance.to_string(), distance),
         };

@@ -89,11 +89,13 @@ impl Generator {
     fn heading(&mut self, routine: &Routine) -> (String, Vec<String>) {
         let names: Vec<_> = routine.parameters.iter().map(|_| self.name('A')).collect();
         let parameters = routine.parameters.iter().zip(&names).map(|(&(mode, ty), name)| {
+            // Free Pascal cuts a computed string to its parameter's size only when it is passed by value.
+            let constant = if matches!(self.shape(ty), Shape::String(_)) { "‹const ›" } else { "const " };
             let ty = match self.shape(ty) {
                 Shape::Open(element) => format!("array of {}", self.type_name(element)),
                 _ => self.type_name(ty),
             };
-            format!("{}{name}: {ty}", ["", "const ", "var ", "out "][mode as usize])
+            format!("{}{name}: {ty}", ["", constant, "var ", "out "][mode as usize])
         });
         let parameters = parameters.collect::<Vec<_>>().join("; ");
         let parameters = if names.is_empty() { parameters } else { format!("({parameters})") };
