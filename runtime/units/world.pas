@@ -45,6 +45,8 @@ function SetBlock(X, Y: smallint; Block: TBlock): boolean;
 { The map's objects, numbered from 0, from left to right. }
 function ObjectCount: byte;
 function MapObject(Number: byte): TMapObject;
+{ Whether ShowMap has been called since this was last asked. The unit Placed asks it. }
+function MapIsFresh: boolean;
 
 implementation
 
@@ -74,6 +76,7 @@ type
 
 var
   Current: TMap;
+  Fresh: boolean;
   Rows: ^TRows;
   LastColumn, LastRow: byte;
   { From one row to the next. }
@@ -228,6 +231,7 @@ var
   Chain: byte;
 begin
   Current := Map;
+  Fresh := true;
   Rows := Maps[Map].Rows;
   LastColumn := Maps[Map].LastColumn;
   LastRow := Maps[Map].LastRow;
@@ -484,9 +488,15 @@ begin
   Result := Maps[Current].Objects;
 end;
 
-function MapObject(Number: byte): TMapObject;
+function MapObject(Number: byte): TMapObject; inline;
 begin
   Result := MapObjects[Maps[Current].FirstObject + Number];
+end;
+
+function MapIsFresh: boolean;
+begin
+  Result := Fresh;
+  Fresh := false;
 end;
 
 end.

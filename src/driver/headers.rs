@@ -150,7 +150,7 @@ impl<'a> Interface<'a> {
         let ty = &self.tree.types[id];
         let integer = [(1, "char"), (2, "int"), (4, "long")].into_iter().find(|(size, _)| *size == ty.size);
         match &ty.kind {
-            Kind::Ordinal(..) | Kind::Fixed | Kind::Set(_) | Kind::Routine(_) => {
+            Kind::Ordinal(..) | Kind::Fixed | Kind::Set(_) | Kind::Routine(_) | Kind::Handle(_) => {
                 integer.map(|(_, name)| format!("{}signed {name}", if ty.signed { "" } else { "un" }))
             }
             Kind::Pointer(_) => Some("void*".into()),

@@ -58,7 +58,7 @@ impl Checker<'_> {
                 self.tree.routines[id].named_by_assembly = true;
                 out.push(AsmPiece::Routine(id));
             }
-            (Some(Meaning::Constant(_) | Meaning::Place(_) | Meaning::Routine(_)), _) => {
+            (Some(Meaning::Constant(_) | Meaning::Place(_) | Meaning::Pool(_) | Meaning::Routine(_)), _) => {
                 let hint = "it can name variables and their fields, numeric constants and top-level routines";
                 self.error(3074, name.span, format!("assembly cannot use {}", self.quote(name.span)), hint);
             }

@@ -21,6 +21,7 @@ impl Checker<'_> {
                 return self.cast(value, ty, span);
             }
             Named::Type(_) => self.error(4029, span, "a cast takes one value, and gives one", "write `X := byte(Y)`"),
+            Named::Pool(_) => self.whole_pool(span),
             Named::Value(value) if let Kind::Routine(Some(dispatcher)) = *self.kind(value.ty) => {
                 let value = self.checked(value, Failure::Range, |value| value.with(Operator::Ne, 0));
                 return self.call_routine(dispatcher, Some(value), arguments, span, out.is_some());

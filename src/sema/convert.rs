@@ -73,7 +73,7 @@ impl Checker<'_> {
                 self.narrow(scaled, to)
             }
             (Kind::Set(_) | Kind::Members, Kind::Set(_)) if self.suits_set(&value, to) => self.small_set(value, to),
-            (Kind::Nil, Kind::Pointer(_) | Kind::Routine(_)) => value.retype(to),
+            (Kind::Nil, Kind::Pointer(_) | Kind::Routine(_) | Kind::Handle(_)) => value.retype(to),
             _ if self.types().same(from, to) => value.retype(to),
             // As in Free Pascal, the result of `@` suits any pointer.
             (Kind::Pointer(a), Kind::Pointer(b))

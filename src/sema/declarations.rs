@@ -3,7 +3,7 @@
 use super::Checker;
 use super::scope::{Entry, Meaning, State};
 use super::tree::*;
-use super::types::TypeId;
+use super::types::{Kind, TypeId};
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use crate::target::nes::saves::Persistent;
@@ -24,7 +24,7 @@ fn declared(declaration: &Declaration) -> Vec<(&Name, Option<Span>)> {
             TypeKind::Enum(members) => all.extend(members.iter().map(|member| (&member.0, Some(ty.span)))),
             TypeKind::Array(indexes, element) => types.extend(indexes.iter().chain([&**element]).rev()),
             TypeKind::Record(groups) => types.extend(groups.iter().rev().map(|group| &group.ty)),
-            TypeKind::Set(element) => types.push(element),
+            TypeKind::Set(element) | TypeKind::Pool(_, element) => types.push(element),
             _ => {}
         }
     }
@@ -62,6 +62,7 @@ impl Checker<'_> {
                 self.resolve(&declaration);
             }
         }
+        self.check_handle_types();
     }
 
     pub(super) fn resolve(&mut self, declaration: &Declaration) {
@@ -118,7 +119,11 @@ impl Checker<'_> {
     }
 
     fn variables(&mut self, declaration: &ast::Variables) {
-        let ty = self.settled_type(&declaration.ty);
+        let ty = self.type_or_pool(&declaration.ty);
+        self.settle_types();
+        if let Kind::Pool(items) = *self.kind(ty) {
+            return self.pool_variables(declaration, items);
+        }
         let has_own = declaration.absolute.is_some() || declaration.directives.iter().any(|d| d.symbol.is_some());
         if let ([_, second, ..], true) = (&declaration.names[..], has_own || declaration.value.is_some()) {
             self.error(3066, second.span, "a value, address or symbol is for one variable", "declare them one by one");

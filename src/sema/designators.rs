@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::intrinsics::Intrinsic;
+use super::pools::Pool;
 use super::scope::Meaning;
 use super::tree::*;
 use super::types::{Kind, TypeId, within};
@@ -12,6 +13,7 @@ use crate::syntax::ast::{self, ExprKind as Syntax, Name};
 pub enum Named<'a> {
     Value(Expr),
     Type(TypeId),
+    Pool(Pool),
     Routine(RoutineId),
     Intrinsic(Intrinsic),
     /// The name after `nes.`
@@ -35,7 +37,10 @@ impl Checker<'_> {
                 self.named_value(named, expected, span)
             }
             Syntax::Index(base, indexes) => {
-                let base = self.expression(base, None);
+                let base = match self.named(base) {
+                    Named::Pool(pool) => self.load(self.variable_place(pool.items, base.span)),
+                    named => self.named_value(named, None, base.span),
+                };
                 indexes.iter().fold(base, |base, index| self.index(base, index, span))
             }
             Syntax::Dereference(pointer) => {
@@ -73,6 +78,7 @@ impl Checker<'_> {
             Syntax::Field(base, field) => {
                 let record = match (self.named(base), &base.kind) {
                     (Named::Value(record), _) if self.types().field(record.ty, &field.key).is_some() => record,
+                    (Named::Pool(pool), _) => return Named::Value(self.pool_property(pool, field, syntax.span)),
                     (_, Syntax::Name(name)) if name.key == "nes" => return Named::Nes(field),
                     (_, Syntax::Name(name)) if let Some(unit) = self.unit_scope(name) => {
                         let meaning = self.lookup_in(unit, field);
@@ -101,6 +107,7 @@ impl Checker<'_> {
             Some(Meaning::Variable(variable)) => Named::Value(self.load(self.variable_place(variable, span))),
             Some(Meaning::Place(place)) => Named::Value(self.load(Place { span, ..place })),
             Some(Meaning::Type(ty)) => Named::Type(ty),
+            Some(Meaning::Pool(pool)) => Named::Pool(pool),
             Some(Meaning::Routine(routine)) => Named::Routine(routine),
             Some(Meaning::Intrinsic(intrinsic)) => Named::Intrinsic(intrinsic),
         }
@@ -127,6 +134,9 @@ impl Checker<'_> {
     }
 
     fn select_field(&mut self, record: Expr, name: &Name, span: Span) -> Expr {
+        if let Some(pool) = self.pool_of(&record).filter(|_| name.key == "slot") {
+            return self.slot_of(pool, record).at(span);
+        }
         let hint = match self.kind(record.ty) {
             Kind::Error => return record,
             Kind::Record(_) => {
@@ -136,6 +146,7 @@ impl Checker<'_> {
                 return self.load(Place { span, ..place.part(offset, ty) });
             }
             Kind::Pointer(_) => "follow the pointer first, as in `P^.Field`",
+            Kind::Handle(_) => "follow the handle first, as in `H^.Field`",
             _ => "only a record has fields",
         };
         let message = format!("{} has type {}, which is no record", self.quote(record.span), self.type_name(record.ty));
@@ -212,6 +223,9 @@ impl Checker<'_> {
     }
 
     fn dereference(&mut self, pointer: Expr, span: Span) -> Expr {
+        if let Some(pool) = self.pool_of(&pointer) {
+            return self.object_of(pool, pointer, span);
+        }
         match *self.kind(pointer.ty) {
             Kind::Pointer(Some(target)) => self.load(Place::new(Root::Pointer(Box::new(pointer)), target, span)),
             _ => {
@@ -254,6 +268,7 @@ impl Checker<'_> {
                 self.load(self.variable_place(result, syntax.span))
             }
             Named::Value(value) => value,
+            Named::Pool(_) => self.whole_pool(syntax.span),
             _ => Expr::number(0, syntax.span),
         };
         let is_designator = !matches!(syntax.kind, Syntax::Call(..) | Syntax::Unary(..) | Syntax::Chain(..));

@@ -1,6 +1,7 @@
 //! The global names of a checked program, for tools that look at it from outside.
 
 use super::Analysis;
+use super::pools::Pool;
 use super::scope::{Meaning, State};
 use super::tree::{Int, Root, VariableId};
 use super::types::TypeId;
@@ -31,7 +32,7 @@ impl Analysis {
                     State::Resolved(Meaning::Constant(constant)) if let Some(value) = constant.value() => {
                         (GlobalKind::Constant(value), constant.ty)
                     }
-                    State::Resolved(Meaning::Variable(id)) => {
+                    State::Resolved(Meaning::Variable(id) | Meaning::Pool(Pool { items: id, .. })) => {
                         (GlobalKind::Variable(*id, 0), self.tree.variables[*id].ty)
                     }
                     State::Resolved(Meaning::Place(place)) if let Root::Variable(id) = place.root => {

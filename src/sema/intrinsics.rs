@@ -13,12 +13,13 @@ use Intrinsic::*;
 #[rustfmt::skip]
 pub enum Intrinsic {
     Lo, Hi, Ord, Chr, Succ, Pred, Abs, Sqr, Odd, Min, Max, Trunc, Round, Frac, Assigned, SizeOf, Length, Low, High,
+    Spawn, Handle,
     // The procedures.
-    Inc, Dec, Include, Exclude, FillChar, Move, Assert, Exit,
+    Inc, Dec, Include, Exclude, FillChar, Move, Assert, Exit, Dispose,
 }
 
 /// In the order of `Intrinsic`: the name, the least number of arguments, and all the parameters.
-pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 27] = [
+pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 30] = [
     ("lo", Lo, 1, &["Integer"]),
     ("hi", Hi, 1, &["Integer"]),
     ("ord", Ord, 1, &["Ordinal"]),
@@ -33,11 +34,13 @@ pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 27] = [
     ("trunc", Trunc, 1, &["Number"]),
     ("round", Round, 1, &["Number"]),
     ("frac", Frac, 1, &["Number"]),
-    ("assigned", Assigned, 1, &["Pointer"]),
+    ("assigned", Assigned, 1, &["PointerOrPool", "Slot"]),
     ("sizeof", SizeOf, 1, &["TypeOrVariable"]),
     ("length", Length, 1, &["ArrayOrString"]),
     ("low", Low, 1, &["TypeOrVariable"]),
     ("high", High, 1, &["TypeOrVariable"]),
+    ("spawn", Spawn, 1, &["Pool", "Variable"]),
+    ("handle", Handle, 2, &["Pool", "Slot"]),
     ("inc", Inc, 1, &["Variable", "Step"]),
     ("dec", Dec, 1, &["Variable", "Step"]),
     ("include", Include, 2, &["Set", "Member"]),
@@ -46,6 +49,7 @@ pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 27] = [
     ("move", Move, 3, &["Source", "Target", "Count"]),
     ("assert", Assert, 1, &["Condition", "Message"]),
     ("exit", Exit, 0, &["Result"]),
+    ("dispose", Dispose, 1, &["HandleOrPool", "Slot"]),
 ];
 
 impl Checker<'_> {
@@ -60,6 +64,14 @@ impl Checker<'_> {
         }
         match out {
             _ if matches!(which, SizeOf | Length | Low | High) => self.measure(which, &arguments[0], span).at(span),
+            _ if matches!((which, arguments), (Spawn | Handle, _) | (Assigned, [_, _])) => {
+                let value = match which {
+                    Spawn => self.spawn(arguments, span),
+                    Handle => self.slot_handle(&arguments[0], &arguments[1], span),
+                    _ => self.slot_is_live(&arguments[0], &arguments[1]),
+                };
+                value.map_or(Expr::error(span), |value| value.at(span))
+            }
             _ if !is_procedure => self.function(which, arguments, span).at(span),
             Some(out) => {
                 self.procedure(which, arguments, span, out);
@@ -99,6 +111,7 @@ impl Checker<'_> {
             Trunc => self.trunc(value),
             Round => self.round(value),
             Frac => self.frac(value),
+            Assigned if let Some(pool) = self.pool_of(&value) => self.handle_is_live(pool, value),
             Assigned => self.binary(Operator::Ne, value, Expr::constant(0, TypeId::NIL, span)),
             _ => {
                 let other = self.expression(&arguments[1], Some(value.ty));
@@ -179,6 +192,7 @@ impl Checker<'_> {
         match which {
             FillChar => self.fill(arguments, span, out),
             Move => self.move_bytes(arguments, span, out),
+            Dispose => _ = self.dispose(arguments, span, out),
             Assert => {
                 let condition = self.typed(&arguments[0], TypeId::BOOLEAN).at(span);
                 self.abandon(&arguments[1..]);

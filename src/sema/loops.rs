@@ -74,6 +74,10 @@ impl Checker<'_> {
         let (variable, span) = (self.counter(name), syntax.span);
         let (ty, collection) = match self.named(syntax) {
             Named::Type(ty) => (ty, None),
+            Named::Pool(pool) => {
+                let body = self.loop_body(slice::from_ref(body), variable.as_ref());
+                return out.push(self.pool_loop(pool, variable, body, span));
+            }
             named => {
                 let value = self.named_value(named, None, span);
                 let value = self.settled_collection(value, out);
@@ -119,7 +123,7 @@ impl Checker<'_> {
                     4004,
                     span,
                     "a loop cannot run through this",
-                    "name an array, a string, a set or an ordinal type",
+                    "name an array, a string, a set, a pool or an ordinal type",
                 )
                 .evaluated(),
         };

@@ -18,6 +18,7 @@ mod loops;
 mod memory;
 mod nes;
 mod operators;
+mod pools;
 mod program;
 mod routines;
 mod scope;
@@ -68,6 +69,8 @@ pub struct Analysis {
     context: Context,
     /// The pointer and procedural types whose definitions wait, since they may mention a type that holds them.
     unsettled: Vec<(TypeId, ast::TypeKind)>,
+    /// The names after `handle of`, which are still to be shown to be pools.
+    handled_pools: Vec<(scope::EntryId, Span)>,
     /// The procedural types, one for each signature.
     signatures: Vec<(TypeId, RoutineId)>,
     texts: FxHashMap<Vec<u8>, Place>,

@@ -100,7 +100,8 @@ impl Checker<'_> {
     }
 
     fn are_like_references(&self, a: TypeId, b: TypeId) -> bool {
-        let is_reference = |ty| matches!(self.kind(ty), Kind::Pointer(_) | Kind::Routine(_) | Kind::Nil);
+        let is_reference =
+            |ty| matches!(self.kind(ty), Kind::Pointer(_) | Kind::Routine(_) | Kind::Handle(_) | Kind::Nil);
         is_reference(a) && is_reference(b) && (a == TypeId::NIL || b == TypeId::NIL || self.types().same(a, b))
     }
 

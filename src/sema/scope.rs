@@ -1,6 +1,7 @@
 //! Scopes. Each declares all its names first and resolves them on demand, so their order does not matter.
 
 use super::intrinsics::{INTRINSICS, Intrinsic};
+use super::pools::Pool;
 use super::tree::{Expr, Place, RoutineId, VariableId, ids};
 use super::types::{TypeId, Types};
 use super::{Analysis, Checker, MAX_DIAGNOSTICS};
@@ -61,6 +62,7 @@ pub enum Meaning {
     Variable(VariableId),
     /// A field that `with` has opened, or a variable laid over another.
     Place(Place),
+    Pool(Pool),
     Routine(RoutineId),
     Intrinsic(Intrinsic),
 }
@@ -72,7 +74,7 @@ const MISSING: [(&str, &str); 10] = [
         "there is no floating point; use `fixed` or `longfixed`, and the unit `Maths`",
     ),
     ("int64 qword uint64", "the widest types are `longint` and `longword`; expressions are exact to 64 bits"),
-    ("new dispose getmem freemem setlength", "there is no heap; use an array of fixed size"),
+    ("new getmem freemem setlength", "there is no heap; use an array of fixed size, or a pool"),
     ("write writeln read readln", "there is no console; draw with `nes.set_tile`, and read the pads"),
     ("text textfile file assign rewrite", "there are no files; use a constant array"),
     ("ansistring unicodestring widestring", "use `string[N]`"),
@@ -161,7 +163,7 @@ impl Checker<'_> {
         }
     }
 
-    fn meaning(&mut self, id: EntryId, span: Span) -> Meaning {
+    pub(super) fn meaning(&mut self, id: EntryId, span: Span) -> Meaning {
         self.names.entries[id].used = true;
         if let State::Waiting(declaration) = &self.names.entries[id].state {
             if self.context.declarations >= MAX_FORWARD_USES {
@@ -192,12 +194,16 @@ impl Checker<'_> {
             return Some(Meaning::Place(place));
         }
         let (scope, at) = (self.context.scope, name.span);
-        let is_ahead = |entry: &Entry| !entry.is_ordered || entry.span.file != at.file || entry.span.start < at.start;
-        let found = self.names.find(scope, &name.key, is_ahead).or_else(|| self.names.find(scope, &name.key, |_| true));
-        found.map(|id| self.meaning(id, at)).or_else(|| {
+        self.nearest_entry(name).map(|id| self.meaning(id, at)).or_else(|| {
             let function = self.names.chain(scope).find_map(|scope| scope.function).filter(|_| name.key == "result")?;
             self.tree.routines[function].result.map(Meaning::Variable)
         })
+    }
+
+    pub(super) fn nearest_entry(&self, name: &Name) -> Option<EntryId> {
+        let (scope, at) = (self.context.scope, name.span);
+        let is_ahead = |entry: &Entry| !entry.is_ordered || entry.span.file != at.file || entry.span.start < at.start;
+        self.names.find(scope, &name.key, is_ahead).or_else(|| self.names.find(scope, &name.key, |_| true))
     }
 
     /// The result variable of a function, if the checker is inside it.

@@ -16,7 +16,7 @@ const MAX_BIAS: Int = 1 << 22;
 
 impl Checker<'_> {
     pub(super) fn type_declaration(&mut self, name: &Name, syntax: &ast::Type) {
-        let ty = self.ty(syntax);
+        let ty = self.type_or_pool(syntax);
         if ty != TypeId::ERROR && !matches!(syntax.kind, TypeKind::Named { .. }) {
             self.tree.types[ty].name = self.spelling(name.span);
         }
@@ -53,6 +53,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn ty(&mut self, syntax: &ast::Type) -> TypeId {
+        let ty = self.type_or_pool(syntax);
+        if let Kind::Pool(_) = self.kind(ty) {
+            let hint = "declare it as a global variable, and pass or store its slots or handles";
+            return self.error(4035, syntax.span, "a pool cannot be passed, or be part of something", hint).ty;
+        }
+        ty
+    }
+
+    pub(super) fn type_or_pool(&mut self, syntax: &ast::Type) -> TypeId {
         let span = syntax.span;
         self.context.types += 1;
         let ty = match &syntax.kind {
@@ -72,6 +81,8 @@ impl Checker<'_> {
             TypeKind::Record(groups) => self.record(groups, span),
             TypeKind::Set(element) => self.set_type(element),
             TypeKind::String(capacity) => self.string_type(capacity),
+            TypeKind::Pool(capacity, element) => self.pool_type(capacity, element),
+            TypeKind::Handle(pool) => self.handle_type(pool),
             TypeKind::Pointer(_) => Some(self.unsettled_type(syntax, Kind::Pointer(None), 2)),
             TypeKind::Routine(_) => Some(self.unsettled_type(syntax, Kind::Routine(None), 1)),
         };
@@ -91,7 +102,7 @@ impl Checker<'_> {
         id
     }
 
-    fn type_error(&mut self, code: u16, span: Span, message: &str, hint: &str) -> Option<TypeId> {
+    pub(super) fn type_error(&mut self, code: u16, span: Span, message: &str, hint: &str) -> Option<TypeId> {
         self.error(code, span, message, hint);
         None
     }
@@ -141,7 +152,7 @@ impl Checker<'_> {
         Some(id)
     }
 
-    fn array(&mut self, index: TypeId, element: TypeId, span: Span) -> Option<TypeId> {
+    pub(super) fn array(&mut self, index: TypeId, element: TypeId, span: Span) -> Option<TypeId> {
         if index == TypeId::ERROR || element == TypeId::ERROR {
             return None;
         } else if self.types().base(index).is_none() {

@@ -1,5 +1,6 @@
 //! Types and their layout: packed, with no padding, and little endian.
 
+use super::scope::EntryId;
 use super::tree::{Int, RoutineId};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use indexmap::IndexMap;
@@ -49,6 +50,10 @@ pub enum Kind {
     String(u8),
     /// The routine that dispatches calls through it.
     Routine(Option<RoutineId>),
+    /// The array of its slots. No value has this type.
+    Pool(TypeId),
+    /// The name of its pool.
+    Handle(EntryId),
 }
 
 #[derive(Clone)]
@@ -262,6 +267,7 @@ impl Types {
                 }
                 (Kind::String(a), Kind::String(b)) => return a == b,
                 (Kind::Routine(a), Kind::Routine(b)) => return a == b,
+                (Kind::Handle(a), Kind::Handle(b)) => return a == b,
                 (Kind::Array(i, a), Kind::Array(j, b)) if self.same(*i, *j) => (*a, *b),
                 (Kind::Pointer(Some(a)), Kind::Pointer(Some(b)))
                 | (Kind::OpenArray(a), Kind::OpenArray(b))

@@ -126,6 +126,9 @@ pub enum TypeKind {
     String(Box<Expr>),
     Pointer(Box<Type>),
     Routine(Box<Heading>),
+    Pool(Box<Expr>, Box<Type>),
+    /// `handle of Pool`
+    Handle(Name),
 }
 
 #[derive(Debug)]

@@ -273,6 +273,11 @@ fn type_kind(input: Cursor) -> Parsed<TypeKind> {
         ("record", _) => record(next),
         ("set", "of") => inner.parse(next.next()).map(|(rest, element)| (rest, TypeKind::Set(element))),
         ("string", "[") => delimited(mark("["), expression.map(Box::new), mark("]")).map(TypeKind::String).parse(next),
+        ("pool", "[") => {
+            let capacity = delimited(mark("["), expression.map(Box::new), mark("]"));
+            separated_pair(capacity, mark("of"), inner).map(|(capacity, of)| TypeKind::Pool(capacity, of)).parse(next)
+        }
+        ("handle", "of") => name.map(TypeKind::Handle).parse(next.next()),
         ("^", _) => inner.map(TypeKind::Pointer).parse(next),
         ("procedure" | "function", _) => {
             let (rest, heading) = heading(next, input.text() == "function")?;

@@ -19,6 +19,7 @@ mod metasprites;
 mod mixing;
 mod operators;
 mod optimiser;
+mod pools;
 mod profile;
 mod projects;
 mod random;

@@ -16,7 +16,9 @@ const FIXED_BLOCKS: usize = 8192;
 /// Each file's name and text.
 pub fn includes(maps: &Maps) -> [(&'static str, String); 2] {
     let types = enumerations(maps).map(|(name, members)| format!("  {name} = {};\n", list(members))).concat();
-    [(NAMES_FILE, format!("const\n  MaxChanges = {};\n\ntype\n{types}", maps.changes)), (DATA_FILE, data(maps))]
+    let objects = maps.maps.iter().map(|map| map.objects.len()).max().unwrap_or(0);
+    let limits = format!("  MaxChanges = {};\n  MaxMapObjects = {objects};\n", maps.changes);
+    [(NAMES_FILE, format!("const\n{limits}\ntype\n{types}")), (DATA_FILE, data(maps))]
 }
 
 /// A name that stands twice, or that the unit has for something else.

@@ -15,6 +15,7 @@ const FILES: &[(&str, &str)] = files![
     "consolevideo.pas",
     "maths.pas",
     "numbers.pas",
+    "placed.pas",
     "screen.pas",
     "split.pas",
     "world.pas",

@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod nexxt;
+mod placed;
 mod screen_unit;
 mod screens;
 mod splits;
