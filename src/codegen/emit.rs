@@ -98,9 +98,10 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
             module.routine_bytes[id] = printed.bytes;
             users.push(Use { name: program.functions[id].name.clone(), bytes: padding + printed.bytes });
         }
+        users.extend(stubs.write(text, window, program, &symbols, &context.conventions));
         if window.is_some() { module.banks.push(users) } else { module.rom = users }
     }
-    module.rom.extend(stubs.write(text, program, &symbols, &context.conventions));
+
     for (&id, label) in symbols.functions.iter().filter(|(id, _)| is_cdecl(&program.functions[**id])) {
         let function = &program.functions[id];
         text.push_str(&bridge::bridge(function, label, &settings.arguments));
@@ -112,6 +113,7 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
     module.zero_page = uses(program, &memory.zero_page);
     module.ram = uses(program, &memory.ram);
     module.cartridge_ram = uses(program, &memory.cartridge_ram);
+    module.work_ram = memory.work_ram.iter().flat_map(|bank| uses(program, bank)).collect();
     module
 }
 

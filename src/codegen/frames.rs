@@ -3,7 +3,7 @@
 
 use super::m6502::Routine;
 use super::m6502::convention::{Convention, Location};
-use super::m6502::lir::{Base, Home, Kind, Lir, Var};
+use super::m6502::lir::{Base, Home, Kind, Lir, NOTHING, Var};
 use super::m6502::live::Liveness;
 use super::m6502::state::{Argument, Instruction};
 use crate::ir::{Cfg, Function, FunctionId, Program};
@@ -14,16 +14,31 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A byte of the pool, or a pointer's two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pool {
+    Temp,
+    Word,
+    Pointer,
+    FarPointer,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
-    pub is_pointer: bool,
+    pub pool: Pool,
     pub number: usize,
 }
 
 impl Slot {
     fn bit(self) -> usize {
-        2 * self.number + usize::from(self.is_pointer)
+        4 * self.number + self.pool as usize
+    }
+
+    pub fn size(self) -> u32 {
+        [1, 2, 2, 3][self.pool as usize]
+    }
+
+    pub fn name(self) -> String {
+        format!("{}{}", ["temp", "word", "pointer", "far_pointer"][self.pool as usize], self.number)
     }
 }
 
@@ -35,11 +50,12 @@ enum Rival {
     Parameter(FunctionId, Var),
 }
 
-/// The variables of a routine that do visit memory. The low byte of a pointer stands for both.
+/// The variables of a routine that do visit memory. The lowest of a pointer stands for them all.
 pub struct Frame {
     /// The most used first.
     vars: Vec<Var>,
-    low_of: FxHashMap<Var, Var>,
+    /// For each variable of a pointer, all of them.
+    pointers: FxHashMap<Var, [Var; 3]>,
     rivals: FxHashMap<Var, FxHashSet<Rival>>,
 }
 
@@ -51,19 +67,23 @@ impl Frame {
         accesses: &[(Instruction, f32)],
         convention: &Convention,
     ) -> Self {
-        let mut low_of = FxHashMap::default();
+        let mut pointers = FxHashMap::default();
         let mut weights = IndexMap::<Var, f32>::new();
         for (instruction, _) in accesses {
             if let Argument::Memory(address, _) = instruction.argument
-                && let Base::Pair(low, high) = lir.addresses[address].base
+                && let Base::Pointer(vars) = lir.addresses[address].base
             {
-                low_of.extend([(low, low), (high, low)]);
-                weights.insert(low, 0.0);
+                pointers.extend(vars.into_iter().filter(|&var| var != NOTHING).map(|var| (var, vars)));
+                weights.insert(vars[0], 0.0);
             }
         }
-        let owner = |var: Var| low_of.get(&var).copied().unwrap_or(var);
+        let owner = |var: Var| pointers.get(&var).map_or(var, |vars| vars[0]);
         let used = accesses.iter().filter_map(|&(instruction, weight)| {
-            if let Argument::Var(var) = instruction.argument { Some((var, weight)) } else { None }
+            if let Argument::Var(var) | Argument::Part(var, _) = instruction.argument {
+                Some((var, weight))
+            } else {
+                None
+            }
         });
         let passed = convention
             .params
@@ -107,18 +127,18 @@ impl Frame {
                 live.iter().for_each(|other| oppose(var, Rival::Var(other)));
             }
         }
-        Self { vars: weights.into_keys().collect(), low_of, rivals }
+        Self { vars: weights.into_keys().collect(), pointers, rivals }
     }
 }
 
 #[derive(Default)]
 pub struct Frames {
-    /// Each variable's slot, and whether it is the high byte there.
-    homes: FxHashMap<(FunctionId, Var), (Slot, bool)>,
+    /// Each variable's slot, and its first byte there.
+    homes: FxHashMap<(FunctionId, Var), (Slot, u8)>,
 }
 
 impl Frames {
-    pub fn home(&self, function: FunctionId, var: Var) -> (Slot, bool) {
+    pub fn home(&self, function: FunctionId, var: Var) -> (Slot, u8) {
         self.homes[&(function, var)]
     }
 
@@ -160,22 +180,26 @@ impl Frames {
                         }
                         // Assembly may call any public routine, so what outlives it shares its byte with nothing.
                         let is_private = meets_assembly && has_callbacks;
-                        let is_pointer = frame.low_of.contains_key(&var);
+                        let pool = match frame.pointers.get(&var) {
+                            Some([.., NOTHING]) => Pool::Pointer,
+                            Some(_) => Pool::FarPointer,
+                            None if lir.is_word(var) => Pool::Word,
+                            None => Pool::Temp,
+                        };
                         let is_free = |slot: &Slot| {
                             !(taken.contains(slot.bit()) || is_private && everywhere.contains(slot.bit()))
                         };
-                        let slot = (0..)
-                            .map(|number| Slot { is_pointer, number })
-                            .find(is_free)
-                            .expect("there is no last slot");
-                        frames.homes.insert((id, var), (slot, false));
+                        let slot =
+                            (0..).map(|number| Slot { pool, number }).find(is_free).expect("there is no last slot");
+                        frames.homes.insert((id, var), (slot, 0));
                         [&mut all.0, &mut everywhere]
                             .into_iter()
                             .chain(is_private.then_some(&mut reserved))
                             .for_each(|set| set.grow_and_insert(slot.bit()));
                     }
-                    for (&high, &low) in frame.low_of.iter().filter(|(high, low)| high != low) {
-                        frames.homes.insert((id, high), (frames.home(id, low).0, true));
+                    for (&var, vars) in &frame.pointers {
+                        let byte = vars.iter().take_while(|&&other| other != var).count();
+                        frames.homes.insert((id, var), (frames.home(id, vars[0]).0, byte as u8));
                     }
                 }
                 group.iter().for_each(|&id| overwritten[id] = all.clone());

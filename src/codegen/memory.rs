@@ -1,6 +1,6 @@
 //! Decides what gets the zero page, and orders the rest so that no busy array straddles a page.
 
-use super::frames::{Frames, Slot};
+use super::frames::{Frames, Pool, Slot};
 use super::m6502::Routine;
 use super::m6502::lir::{Base, Home, Lir};
 use super::m6502::state::Argument;
@@ -43,6 +43,7 @@ pub struct Memory {
     pub zero_page: IndexMap<Item, u32>,
     pub ram: IndexMap<Item, u32>,
     pub cartridge_ram: IndexMap<Item, u32>,
+    pub work_ram: [IndexMap<Item, u32>; 2],
     /// With the padding ahead of each in its bank.
     pub rom: Vec<(ObjectId, u32)>,
     /// Those at a fixed address, or defined by assembly.
@@ -54,18 +55,21 @@ pub struct Memory {
 /// The item that an argument names, and the offset in it.
 pub fn item_of(frames: &Frames, id: FunctionId, lir: &Lir, argument: Argument) -> Option<(Item, i32)> {
     let slot = |id, var| {
-        let (slot, high) = frames.home(id, var);
-        (Item::Slot(slot), high.into())
+        let (slot, byte) = frames.home(id, var);
+        (Item::Slot(slot), byte.into())
+    };
+    let home = |var| match lir.vars[var].home {
+        Home::Temporary => Some(slot(id, var)),
+        Home::Cell(object, offset) | Home::Address { object, offset, .. } => Some((Item::Object(object), offset)),
+        Home::Number(_) => None,
     };
     Some(match argument {
-        Argument::Var(var) => match lir.vars[var].home {
-            Home::Temporary => slot(id, var),
-            Home::Cell(object, offset) | Home::AddressByte { object, offset, .. } => (Item::Object(object), offset),
-            Home::Number(_) => return None,
-        },
+        Argument::Var(var) => home(var)?,
+        Argument::Part(var, high) => home(var).map(|(item, offset)| (item, offset + i32::from(high)))?,
         Argument::Memory(address, _) => match lir.addresses[address].base {
             Base::Object(object, offset) => (Item::Object(object), offset),
-            Base::Pair(low, _) => slot(id, low),
+            Base::Pointer([low, ..]) => slot(id, low),
+            Base::Arithmetic(_) => return None,
             Base::Parameter(callee, param) => slot(callee, param),
             Base::Argument(byte) => (Item::Arguments, byte.into()),
         },
@@ -134,7 +138,7 @@ impl Memory {
                     targets.for_each(|target| _ = usage.entry(target).or_default());
                     program.objects[id].size
                 }
-                Item::Slot(slot) => 1 + u32::from(slot.is_pointer),
+                Item::Slot(slot) => slot.size(),
                 Item::Locals => {
                     memory.locals.iter().map(|(&id, offset)| offset + program.objects[id].size).max().unwrap_or(0)
                 }
@@ -153,6 +157,9 @@ impl Memory {
                     if matches!(program.objects[id].storage, Storage::Absolute(_) | Storage::External(_)) =>
                 {
                     memory.outside.push(id)
+                }
+                Item::Object(id) if let Some(bank) = program.objects[id].work_ram => {
+                    memory.work_ram[usize::from(bank)].insert(item, usage.size);
                 }
                 _ => variables.push((item, usage)),
             }
@@ -186,7 +193,7 @@ impl Memory {
     fn place_variables(&mut self, context: &Allocation, mut variables: Vec<(Item, Usage)>) {
         let object = |item| if let Item::Object(id) = item { Some(&context.program.objects[id]) } else { None };
         let must = |item| match item {
-            Item::Slot(slot) => slot.is_pointer,
+            Item::Slot(slot) => matches!(slot.pool, Pool::Pointer | Pool::FarPointer),
             _ => item == Item::Arguments || object(item).is_some_and(|object| object.zero_page),
         };
         // Assembly that imports a variable expects it where the declaration says.

@@ -11,7 +11,8 @@ mod stack;
 mod symbols;
 
 use crate::diag::{Diagnostic, Sources};
-use crate::ir::{AsmPiece, FunctionId, Op, Program};
+use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage};
+use crate::isa::Cpu;
 pub use crate::opt::Level;
 use crate::opt::calls::CallGraph;
 use crate::opt::edit::instructions;
@@ -29,6 +30,7 @@ const LARGEST_USERS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    pub cpu: Cpu,
     pub level: Level,
     /// Whether spare ROM may be spent on tables.
     pub tables: bool,
@@ -42,6 +44,8 @@ pub struct Settings {
     pub banks: Vec<u32>,
     /// The bytes free in the segment `CARTRAM`, for the variables that RAM cannot hold.
     pub cartridge_ram: u32,
+    /// The bytes free in the SNES's segments `WRAM0` and `WRAM1`, for the same.
+    pub work_ram: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +67,7 @@ pub struct Module {
     pub banks: Vec<Vec<Use>>,
     pub ram: Vec<Use>,
     pub cartridge_ram: Vec<Use>,
+    pub work_ram: Vec<Use>,
     pub zero_page: Vec<Use>,
     /// The deepest chain of calls, with an interrupt on top.
     pub stack: Vec<Use>,
@@ -89,6 +94,7 @@ pub fn optimised(program: &Program, sources: &Sources, settings: &Settings) -> P
 /// cheapest purchases, and in the end is compiled for size.
 pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Result<Module, Diagnostic> {
     let prepared = prepared(program, sources, settings);
+    refuse_far_pointers(&prepared)?;
     if banks::are_needed(&prepared, settings) {
         return banks::compile(&prepared, sources, settings);
     }
@@ -118,6 +124,21 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
     }
 }
 
+fn refuse_far_pointers(program: &Program) -> Result<(), Diagnostic> {
+    for function in CallGraph::of(program).bottom_up().map(|id| &program.functions[id]) {
+        for (value, op) in instructions(function).filter(|(_, op)| matches!(op, Op::Address(_))) {
+            for object in opt::far::named_objects(op).map(|id| &program.objects[id]) {
+                if let Storage::Absolute(address @ 0x10000..) = object.storage {
+                    let message = format!("a pointer cannot reach `{}`, at ${address:06X}", object.name);
+                    let cure = "a pointer or a `var` parameter has 16 bits: copy the variable, or use it by name";
+                    return Err(Diagnostic::error(5010, message).at(function.insts[value].span).hint(cure));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Only the assembler knows the length of an `asm` block, so purchases leave a long instruction's room for each line.
 fn room_for_assembly(program: &Program) -> u32 {
     let graph = CallGraph::of(program);
@@ -131,7 +152,9 @@ fn room_for_assembly(program: &Program) -> u32 {
 }
 
 fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Program {
-    let mut program = program.clone();
+    let near = (!settings.work_ram.is_empty()).then_some(settings.free.ram);
+    let work_ram = near.into_iter().chain(settings.work_ram.iter().copied()).collect();
+    let mut program = Program { cpu: settings.cpu, work_ram, ..program.clone() };
     if settings.level == Level::Debug {
         opt::pin_for_debugging(&mut program, sources);
     }

@@ -16,10 +16,13 @@ const RETURN_ADDRESS: u32 = 2;
 /// The deepest chain of calls, with each interrupt's on top. A cycle of recursive routines counts once.
 pub fn deepest(program: &Program, routines: &IndexMap<FunctionId, Routine>, stubs: &Stubs) -> Vec<Use> {
     let far: FxHashSet<_> = stubs.callees().collect();
+    let stub_bytes = RETURN_ADDRESS + u32::from(program.cpu == crate::isa::Cpu::W65816);
     let own = |id: FunctionId| {
         let function = &program.functions[id];
         let calls = u32::from(!matches!(function.linkage, Linkage::Main { .. })) + u32::from(is_cdecl(function));
-        RETURN_ADDRESS * (calls + u32::from(far.contains(&id))) + routines.get(&id).map_or(0, |routine| routine.pushed)
+        RETURN_ADDRESS * calls
+            + stub_bytes * u32::from(far.contains(&id))
+            + routines.get(&id).map_or(0, |routine| routine.pushed)
     };
     let mut chain =
         Vec::from_iter((!far.is_empty()).then(|| Use { name: "(far calls)".into(), bytes: MAP_STACK_BYTES }));

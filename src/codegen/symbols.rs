@@ -66,6 +66,7 @@ impl<'a> Symbols<'a> {
             .keys()
             .chain(memory.ram.keys())
             .chain(memory.cartridge_ram.keys())
+            .chain(memory.work_ram.iter().flat_map(IndexMap::keys))
             .copied()
             .chain(objects.map(Item::Object))
             .collect();
@@ -87,9 +88,7 @@ impl<'a> Symbols<'a> {
                         .map(|(offset, name)| (offset, fresh(&name)))
                         .collect(),
                 },
-                Item::Slot(slot) => {
-                    vec![(0, fresh(&format!("{}{}", if slot.is_pointer { "pointer" } else { "temp" }, slot.number)))]
-                }
+                Item::Slot(slot) => vec![(0, fresh(&slot.name()))],
                 Item::Locals => vec![(0, fresh("locals"))],
                 Item::Nil => vec![(0, fresh("nil"))],
                 Item::Arguments => vec![(0, arguments.into())],
@@ -131,6 +130,8 @@ impl<'a> Symbols<'a> {
             ("ZEROPAGE", &self.memory.zero_page),
             (ram_segment, &self.memory.ram),
             ("CARTRAM", &self.memory.cartridge_ram),
+            ("WRAM0", &self.memory.work_ram[0]),
+            ("WRAM1", &self.memory.work_ram[1]),
         ] {
             if !items.is_empty() {
                 _ = writeln!(text, "\n.segment \"{segment}\"");

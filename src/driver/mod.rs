@@ -228,6 +228,8 @@ impl Build<'_> {
         let arguments = lowered.arguments.clone();
         free.zero_page = free.zero_page.min(self.options.zero_page.unwrap_or(u32::MAX));
         Settings {
+            cpu: Default::default(),
+            work_ram: Vec::new(),
             level: self.options.level,
             tables: !self.options.no_tables,
             pages,

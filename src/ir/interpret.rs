@@ -188,7 +188,7 @@ impl<'a> Interpreter<'a> {
                     arguments.iter().map(|&value| self.get(frame, value)).collect();
                 self.call(*callee, &arguments, hook)
             }
-            Op::Asm(_) => Err(Stop::Assembly),
+            Op::Bank(_) | Op::Asm(_) => Err(Stop::Assembly),
         }
     }
 

@@ -44,6 +44,10 @@ pub struct Program {
     pub objects: PrimaryMap<ObjectId, Object>,
     /// The source files that are part of nespc.
     pub library: Vec<FileId>,
+    /// What the optimiser shapes the program for.
+    pub cpu: crate::isa::Cpu,
+    /// On the SNES, the bytes for variables in low RAM and then in each further bank.
+    pub work_ram: Vec<u32>,
 }
 
 /// A variable or a table.
@@ -73,6 +77,8 @@ pub struct Object {
     /// The locals of a recursive routine, which live on the hardware stack.
     pub on_stack: bool,
     pub bank: Bank,
+    /// For a variable that the SNES's low RAM cannot hold, its bank of work RAM: 0 or 1.
+    pub work_ram: Option<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,21 +134,27 @@ impl Object {
             aligned: false,
             on_stack: false,
             bank: Bank::Any,
+            work_ram: None,
         }
     }
 
-    /// A name for one byte of an element, such as `Enemies.X.hi`.
-    pub fn byte_name(&self, offset: u32) -> String {
+    /// A name for some bytes of each element, such as `Enemies.X.hi`, after the first of them.
+    pub fn plane_name(&self, offset: u32, width: u32) -> String {
         let field = self.fields.iter().find(|field| (field.offset..field.offset + field.size).contains(&offset));
         let (path, byte, size) =
             field.map_or(("", offset, self.element_size), |field| (&field.name, offset - field.offset, field.size));
         let byte = match (size, byte) {
-            (1, _) => String::new(),
+            (_, 0) if size <= width => String::new(),
             (2, 0) => "lo".into(),
             (2, _) => "hi".into(),
             _ => byte.to_string(),
         };
         [&self.name, path, &byte].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+    }
+
+    /// Whether it lies outside the memory that a 16-bit address reaches.
+    pub fn is_far(&self) -> bool {
+        self.bank.window().is_some() || self.work_ram.is_some() || matches!(self.storage, Storage::Absolute(0x10000..))
     }
 
     pub fn rom(&self) -> Option<&Data> {

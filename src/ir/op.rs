@@ -160,6 +160,8 @@ pub enum Op {
     Load(Type, Place),
     Store(Type, Place, Value),
     Address(Place),
+    /// The byte above the 16 bits of an object's address, on the SNES.
+    Bank(ObjectId),
     /// Its operand, unchanged, across a hole in the type system: a cast to, from or between pointers, pointer
     /// arithmetic, or an untyped `move`. The operand may be a number and so may the result.
     /// Whatever it points to keeps its declared layout and a real address.
@@ -172,7 +174,7 @@ pub enum Op {
 impl Op {
     pub fn operands(&self) -> SmallVec<[Value; 4]> {
         match self {
-            Self::Const(_) | Self::Param(..) | Self::Asm(_) => SmallVec::new(),
+            Self::Const(_) | Self::Param(..) | Self::Bank(_) | Self::Asm(_) => SmallVec::new(),
             Self::Binary(_, left, right) => [*left, *right].into_iter().collect(),
             Self::Wrap(_, value) | Self::Expose(value) => [*value].into_iter().collect(),
             Self::Load(_, place) | Self::Address(place) => place.operands().collect(),
@@ -184,7 +186,7 @@ impl Op {
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         let mut update = |value: &mut Value| *value = map(*value);
         match self {
-            Self::Const(_) | Self::Param(..) | Self::Asm(_) => {}
+            Self::Const(_) | Self::Param(..) | Self::Bank(_) | Self::Asm(_) => {}
             Self::Binary(_, left, right) => [left, right].into_iter().for_each(update),
             Self::Wrap(_, value) | Self::Expose(value) => update(value),
             Self::Load(_, place) | Self::Address(place) => place.operands_mut().for_each(update),

@@ -121,6 +121,7 @@ impl Printer<'_> {
             Op::Load(ty, place) => format!("load {ty} {}", self.place(place)),
             Op::Store(ty, place, value) => format!("store {ty} {}, {}", self.place(place), self.values(&[*value])),
             Op::Address(place) => format!("address {}", self.place(place)),
+            Op::Bank(object) => format!("bank of {}", self.place(&Place::object(*object, 0))),
             Op::Expose(value) => format!("expose {}", self.values(&[*value])),
             Op::Call(callee, arguments) => format!("call {}({})", self.callee(*callee), self.values(arguments)),
             Op::Asm(pieces) => {

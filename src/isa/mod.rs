@@ -6,8 +6,9 @@ pub mod timing;
 pub use table::Mnemonic;
 use table::ROWS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Cpu {
+    #[default]
     M6502,
     /// The 6502 with its undocumented opcodes.
     M6502X,

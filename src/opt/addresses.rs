@@ -1,12 +1,13 @@
 //! Brings every access to a form that the processor has: an object plus one byte of index, or a pointer plus one.
 //!
 //! Afterwards a place has at most one index, of stride 1, within 0..=255. An access through a pointer is a single
-//! byte, and has an offset or an index, not both.
+//! byte, or a word on the 65816, and has an offset or an index, not both.
 
 use super::edit::{Builder, defining_blocks, instructions, rewrite, with_constant};
 use super::memory::{Objects, bounds, object_of, starts};
 use super::ranges::Ranges;
 use crate::ir::{Base, BinOp, Block, Function, Index, Int, ObjectId, Op, Place, Range, Storage, Type, Value};
+use crate::isa::Cpu;
 use cranelift_entity::SecondaryMap;
 
 const DEEPEST_SUM: u32 = 12;
@@ -22,6 +23,7 @@ struct Addresses<'a> {
     objects: &'a Objects,
     ranges: &'a Ranges,
     for_speed: bool,
+    has_words: bool,
     home: SecondaryMap<Value, Block>,
     /// Where each value is needed as a number, and not just as a part of an address.
     number_uses: SecondaryMap<Value, Vec<(Block, usize)>>,
@@ -30,9 +32,10 @@ struct Addresses<'a> {
     bases_indexed: SecondaryMap<Value, Vec<Value>>,
 }
 
-pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, for_speed: bool) {
+pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, cpu: Cpu, for_speed: bool) {
     let mut pass = Addresses {
         for_speed,
+        has_words: cpu == Cpu::W65816,
         objects,
         ranges,
         home: defining_blocks(function),
@@ -163,26 +166,26 @@ impl Addresses<'_> {
             *builder.function[access].place_mut()? = near;
             return None;
         }
-        let mut bytes = Vec::new();
-        for byte in 0..Int::from(ty.bytes()) {
-            let place = self.far(builder, block, place.base, &sum);
-            let access = match stored {
+        let stride = object.map_or(1, |object| object.byte_stride);
+        let (mut units, step) = (Vec::new(), if self.has_words && stride == 1 { 2 } else { 1 });
+        for byte in (0..ty.bytes()).step_by(step as usize) {
+            let (place, unit) =
+                (self.far(builder, block, place.base, &sum), Type::unsigned(step.min(ty.bytes() - byte)));
+            let part = match stored {
                 Some(value) => {
-                    let shifted = builder.with(BinOp::Shr, value, 8 * byte);
-                    Op::Store(Type::BYTE, place, builder.wrap(Type::BYTE, shifted))
+                    let shifted = builder.with(BinOp::Shr, value, (8 * byte).into());
+                    Op::Store(unit, place, builder.wrap(unit, shifted))
                 }
-                None => Op::Load(Type::BYTE, place),
+                None => Op::Load(unit, place),
             };
-            bytes.push(builder.emit(access));
-            sum.constant += object.map_or(1, |object| object.byte_stride.into());
+            let part = builder.emit(part);
+            if unit == ty {
+                builder.function.insts[part].known = builder.function.insts[access].known;
+            }
+            units.push(part);
+            sum.constant += Int::from(step * stride);
         }
-        if stored.is_some() {
-            return bytes.pop();
-        }
-        if ty == Type::BYTE {
-            builder.function.insts[bytes[0]].known = builder.function.insts[access].known;
-        }
-        Some(join_bytes(builder, &bytes, ty))
+        if stored.is_some() { units.pop() } else { Some(join_units(builder, &units, step, ty)) }
     }
 
     /// Whether the address is an invariant plus a counter that indexes other things too. A pointer then saves the sum.
@@ -294,8 +297,12 @@ fn pointer(builder: &mut Builder, base: Base, constant: Int, offset: Value) -> V
 
 /// A value of a type, from its bytes, lowest first.
 pub fn join_bytes(builder: &mut Builder, bytes: &[Value], ty: Type) -> Value {
+    join_units(builder, bytes, 1, ty)
+}
+
+fn join_units(builder: &mut Builder, units: &[Value], bytes_each: u32, ty: Type) -> Value {
     let placed: Vec<_> =
-        bytes.iter().zip(0..).map(|(&byte, at)| builder.with(BinOp::Mul, byte, 1 << (8 * at))).collect();
+        units.iter().zip(0..).map(|(&unit, at)| builder.with(BinOp::Mul, unit, 1 << (8 * bytes_each * at))).collect();
     let sum = builder.sum(placed);
     builder.wrap(ty, sum)
 }

@@ -3,6 +3,7 @@
 use super::addresses::join_bytes;
 use super::demand::Demand;
 use super::edit::{Builder, defining_blocks, instructions, rewrite};
+use super::multiplier;
 use super::ranges::Ranges;
 use super::routines::{Routine, Routines};
 use super::tables::Shop;
@@ -22,11 +23,12 @@ const FAST_DIVISION_SAVES: f32 = 90.0;
 const FAST_DIVISION_BYTES: u32 = 100;
 const PRODUCT_BYTES: u32 = 30;
 const PRODUCT_CYCLES_SAVED: f32 = 200.0;
+const PRODUCT_CALL_CYCLES: f32 = 40.0;
 
 /// Tables of `(i + bias)^2 / 4`, by their bias.
 pub type Squares = FxHashMap<Int, ObjectId>;
 
-fn shift_right(builder: &mut Builder, mut value: Value, mut count: u32) -> Value {
+pub fn shift_right(builder: &mut Builder, mut value: Value, mut count: u32) -> Value {
     while count > 0 {
         value = builder.with(BinOp::Shr, value, count.min(56).into());
         count -= count.min(56);
@@ -34,7 +36,7 @@ fn shift_right(builder: &mut Builder, mut value: Value, mut count: u32) -> Value
     value
 }
 
-fn byte_of(builder: &mut Builder, value: Value, byte: u32) -> Value {
+pub fn byte_of(builder: &mut Builder, value: Value, byte: u32) -> Value {
     let shifted = shift_right(builder, value, 8 * byte);
     builder.wrap(Type::BYTE, shifted)
 }
@@ -242,7 +244,7 @@ fn table_of_squares(bias: Int, span: Span) -> Object {
     Object { byte_stride: SQUARES_PLANE, ..Object::new("squares", span, 2 * SQUARES_PLANE, Storage::Rom(data)) }
 }
 
-/// Leaves only multiplications and shifts by constants, which the code generator spells out.
+/// Leaves only what the code generator spells out: multiplications and shifts by constants, and what hardware can do.
 pub fn call_routines(
     function: &mut Function,
     ranges: &Ranges,
@@ -266,6 +268,22 @@ pub fn call_routines(
                 let mask = builder.binary(BinOp::Sub, zero, once);
                 let taken = builder.binary(BinOp::And, mask, right);
                 builder.binary(BinOp::Sub, left, taken)
+            }
+            (BinOp::Div | BinOp::Mod, _) if routines.has_multiplier && other.within(Range::BYTE) => {
+                let both = *divided
+                    .entry((block, left, right))
+                    .or_insert_with(|| multiplier::division(builder, left, range.bytes().min(8), right));
+                if op == BinOp::Div { both.0 } else { both.1 }
+            }
+            (BinOp::Mul, None)
+                if routines.has_multiplier
+                    && is_worth_spelling_out(
+                        multiplier::byte_pairs(range, other, width).count(),
+                        weights[block],
+                        wallet,
+                    ) =>
+            {
+                multiplier::product(builder, [(left, range), (right, other)], width)
             }
             (BinOp::Div | BinOp::Mod, _) => {
                 let (bytes, divisor_bytes, divisor_is_small) =
@@ -293,6 +311,12 @@ pub fn call_routines(
         };
         Some(builder.wrap(ty, raw))
     })
+}
+
+fn is_worth_spelling_out(pairs: usize, runs: f32, wallet: &mut Wallet) -> bool {
+    pairs == 1
+        || pairs <= MOST_BYTE_PRODUCTS
+            && wallet.buy(PRODUCT_CALL_CYCLES * runs, PRODUCT_BYTES * pairs as u32, || "inlined multiplication".into())
 }
 
 pub fn needs_routines(function: &Function) -> bool {

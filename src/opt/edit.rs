@@ -239,5 +239,5 @@ pub fn with_constant(function: &Function, value: Value, wanted: BinOp) -> Option
 }
 
 pub fn is_pure(op: &Op) -> bool {
-    matches!(op, Op::Binary(..) | Op::Wrap(..) | Op::Address(_) | Op::Expose(_))
+    matches!(op, Op::Binary(..) | Op::Wrap(..) | Op::Address(_) | Op::Bank(_) | Op::Expose(_))
 }

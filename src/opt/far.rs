@@ -11,16 +11,40 @@ use super::edit::{Builder, instructions, rewrite};
 use super::memory::{extent, object_of};
 use super::points_to::{Class, Node, PointsTo};
 use crate::ir::*;
+use crate::isa::Cpu;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Two fit in a bank, with the code that reads them.
-pub const PIECE_BYTES: u32 = 0x1E00;
 const SMALL_TABLE: u32 = 256;
-const LARGEST_WHOLE_TABLE: u32 = 0x3000;
-/// Where no RAM is. A pointer that was cast from a number may also lead to the registers.
-const UNUSED: [(u32, u32); 2] = [(0x0800, 0x6000), (0x8000, 0x10000)];
-const UNUSED_BY_CASTS: [(u32, u32); 3] = [(0x0800, 0x2000), (0x4100, 0x6000), (0x8000, 0x10000)];
+
+/// What a console's banks hold, and which of its addresses can be made up.
+pub struct Geometry {
+    pub piece_bytes: u32,
+    largest_whole_table: u32,
+    /// Where no RAM is. A pointer that was cast from a number may also lead to the registers.
+    unused: &'static [(u32, u32)],
+    unused_by_casts: &'static [(u32, u32)],
+}
+
+impl Geometry {
+    pub fn of(program: &Program) -> Self {
+        match program.cpu {
+            Cpu::W65816 => Self {
+                piece_bytes: 0x7800,
+                largest_whole_table: 0x7800,
+                unused: &[(0x2000, 0x10000)],
+                unused_by_casts: &[(0x4400, 0x10000)],
+            },
+            // Two pieces fit in a bank, with the code that reads them.
+            _ => Self {
+                piece_bytes: 0x1E00,
+                largest_whole_table: 0x3000,
+                unused: &[(0x0800, 0x6000), (0x8000, 0x10000)],
+                unused_by_casts: &[(0x0800, 0x2000), (0x4100, 0x6000), (0x8000, 0x10000)],
+            },
+        }
+    }
+}
 
 /// Pointers that lead only to the starts of tables may count in steps of this, and so reach further.
 const COARSE_UNIT: u32 = 8;
@@ -41,7 +65,9 @@ pub fn keep_routines_apart(program: &mut Program) {
     for function in program.functions.values_mut() {
         let is_large = |id: ObjectId| program.objects[id].rom().is_some() && program.objects[id].size > SMALL_TABLE;
         let names_table = instructions(function).flat_map(|(_, op)| named_objects(op)).any(is_large);
-        if function.bank != Bank::Any || names_table && !Cfg::of(function).loops.is_empty() {
+        if function.bank != Bank::Any
+            || program.cpu != Cpu::W65816 && names_table && !Cfg::of(function).loops.is_empty()
+        {
             function.inlining = Inlining::Never;
         }
     }
@@ -49,7 +75,7 @@ pub fn keep_routines_apart(program: &mut Program) {
 
 /// Pointers may keep `room` bytes of tables in the fixed bank.
 pub fn spread_tables(program: &mut Program, mut room: u32) {
-    let graph = CallGraph::of(program);
+    let (graph, geometry) = (CallGraph::of(program), Geometry::of(program));
     let classes = PointsTo::of_flows(program, &graph);
     let (used, mut targets) = (used_objects(program, &graph), targets(program, &graph, &classes));
     let (exposed, interrupts) = (classes.find(Node::Exposed), read_by_interrupts(program));
@@ -65,7 +91,7 @@ pub fn spread_tables(program: &mut Program, mut room: u32) {
         let is_pinned = tables.iter().any(|&id| program.objects[id].bank.window().is_some());
         let is_far = !real.contains(&class) && (size > room || is_pinned);
         let is_mixed = is_exposed || tables.len() < objects.len();
-        let unused = if is_exposed { &UNUSED_BY_CASTS[..] } else { &UNUSED };
+        let unused = if is_exposed { geometry.unused_by_casts } else { geometry.unused };
         let space =
             |unused: &[(u32, u32)], unit| Some(Space::new(addresses(program, &tables, unused, unit)?, is_mixed, unit));
         let coarse = || {
@@ -82,7 +108,7 @@ pub fn spread_tables(program: &mut Program, mut room: u32) {
     let addressed: FxHashSet<_> = targets.into_values().flatten().collect();
     for id in used.into_iter().filter(|id| !addressed.contains(id) && !interrupts.contains(&Node::Object(*id))) {
         let object = &program.objects[id];
-        if object.rom().is_some() && object.size > LARGEST_WHOLE_TABLE && object.export.is_none() {
+        if object.rom().is_some() && object.size > geometry.largest_whole_table && object.export.is_none() {
             spaces.push(Space::new(vec![(id, 0)], false, 1));
         }
     }
@@ -133,6 +159,10 @@ pub fn named_objects(op: &Op) -> impl Iterator<Item = ObjectId> {
     let pieces = if let Op::Asm(pieces) = op { &pieces[..] } else { &[] };
     let named = pieces.iter().filter_map(|piece| if let AsmPiece::Object(id) = piece { Some(*id) } else { None });
     named.chain(op.place().and_then(object_of))
+}
+
+pub fn named_by_assembly(program: &Program, graph: &CallGraph) -> FxHashSet<ObjectId> {
+    operations(program, graph).filter(|op| matches!(op, Op::Asm(_))).flat_map(named_objects).collect()
 }
 
 /// The objects that the pointers of each class lead to.
@@ -230,18 +260,19 @@ impl Space {
 
     /// Joins small neighbours, and cuts large tables.
     fn cut(&mut self, program: &mut Program) {
-        let mut pieces = Vec::<(Object, u32)>::new();
+        let (mut pieces, geometry) = (Vec::<(Object, u32)>::new(), Geometry::of(program));
         for &(id, start) in &self.members {
             let table = &program.objects[id];
             let data = table.rom().expect("a member is a table");
             let mut padded = data.bytes.clone();
             padded.resize(table.size.next_multiple_of(self.unit) as usize, 0);
-            let is_whole = table.size <= LARGEST_WHOLE_TABLE || !data.pointers.is_empty();
-            let step = if is_whole { LARGEST_WHOLE_TABLE.max(padded.len() as u32) } else { PIECE_BYTES };
+            let is_whole = table.size <= geometry.largest_whole_table || !data.pointers.is_empty();
+            let step =
+                if is_whole { geometry.largest_whole_table.max(padded.len() as u32) } else { geometry.piece_bytes };
             for (bytes, start) in padded.chunks(step as usize).zip((start..).step_by(step as usize)) {
                 let joins = |(last, at): &(Object, u32)| {
                     let is_alike = (last.bank, last.byte_stride) == (table.bank, table.byte_stride);
-                    is_alike && at + last.size == start && last.size + bytes.len() as u32 <= PIECE_BYTES
+                    is_alike && at + last.size == start && last.size + bytes.len() as u32 <= geometry.piece_bytes
                 };
                 if !pieces.last().is_some_and(joins) {
                     let empty = Object::new(&table.name, table.span, 0, Storage::Rom(Data::default()));

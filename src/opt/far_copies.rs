@@ -5,13 +5,12 @@
 use super::calls::CallGraph;
 use super::contexts::copy_function;
 use super::edit::instructions;
-use super::far::{PIECE_BYTES, rom_bytes, targets};
+use super::far::{Geometry, rom_bytes, targets};
 use super::points_to::PointsTo;
 use super::weights::function_size;
 use crate::ir::{Base, Cfg, Function, FunctionId, Inlining, Linkage, ObjectId, Op, Place, Program, Type, Value};
 use rustc_hash::FxHashMap;
 
-const SMALLEST_SPLIT_CLASS: u32 = 2 * PIECE_BYTES;
 /// A larger routine is copied for every few groups only.
 const SMALL_ROUTINE: u32 = 400;
 const GROUPS_PER_LARGE_COPY: u32 = 3;
@@ -63,13 +62,13 @@ fn named(function: &Function, pointer: Value) -> Option<ObjectId> {
 
 /// Numbers the tables of each large class, so that those of one number make one piece.
 fn groups(program: &Program, graph: &CallGraph) -> FxHashMap<ObjectId, u32> {
-    let (mut groups, mut group) = (FxHashMap::default(), 0);
+    let (mut groups, mut group, piece) = (FxHashMap::default(), 0, Geometry::of(program).piece_bytes);
     let targets = targets(program, graph, &PointsTo::of_flows(program, graph));
-    for objects in targets.values().filter(|objects| rom_bytes(program, objects) > SMALLEST_SPLIT_CLASS) {
-        let mut filled = PIECE_BYTES;
+    for objects in targets.values().filter(|objects| rom_bytes(program, objects) > 2 * piece) {
+        let mut filled = piece;
         for &id in objects.iter().filter(|&&id| program.objects[id].rom().is_some()) {
             let size = program.objects[id].size;
-            (group, filled) = if filled + size > PIECE_BYTES { (group + 1, size) } else { (group, filled + size) };
+            (group, filled) = if filled + size > piece { (group + 1, size) } else { (group, filled + size) };
             groups.insert(id, group);
         }
     }

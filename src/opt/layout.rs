@@ -3,6 +3,7 @@
 //! The objects that one pointer can reach are joined into a region, and the pointer becomes an offset into it.
 //! A region of equal elements is stored by planes: byte `b` of element `i` of `n` lies at `b * n + i`.
 //! So `Enemies[I].Health` needs no multiplication, and a `var` parameter is an index register.
+//! For the 65816 a plane may be several bytes wide, to keep words whole; the index then counts in those.
 
 use super::calls::CallGraph;
 use super::edit::{Builder, instructions, rewrite};
@@ -11,11 +12,15 @@ use crate::ir::{
     Base, BinOp, Cfg, Data, Field, FunctionId, Index, Object, ObjectId, Op, Place, Program, Relocation, Storage,
     Terminator, Type, Value,
 };
+use crate::isa::Cpu;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// Locals in a region lose their overlay, so only this many bytes of them may join one.
 const LOCAL_BYTES: u32 = 32;
+/// Words stay whole where at least this share of the accesses is to them. The others pay for a multiplied index.
+const WORD_SHARE: f32 = 0.4;
 
 #[derive(Clone, Copy)]
 struct Region {
@@ -23,6 +28,8 @@ struct Region {
     /// 1 for the declared layout.
     element_size: i32,
     elements: i32,
+    /// The neighbouring bytes of an element that stay together.
+    plane_width: i32,
     /// Added to offsets where 0 must stay free for `nil`.
     bias: i32,
     /// The offsets that a pointer can have.
@@ -32,7 +39,12 @@ struct Region {
 impl Region {
     /// Where a distance in the declared layout leads.
     fn spread(&self, distance: i32) -> i32 {
-        distance.div_euclid(self.element_size) + distance.rem_euclid(self.element_size) * self.elements
+        let (within, width) = (distance.rem_euclid(self.element_size), self.plane_width);
+        (distance.div_euclid(self.element_size) + within / width * self.elements) * width + within % width
+    }
+
+    fn size(&self) -> i32 {
+        (self.element_size as u32).next_multiple_of(self.plane_width as u32) as i32 * self.elements
     }
 
     fn pointer_type(&self) -> Type {
@@ -42,8 +54,10 @@ impl Region {
 
 struct Layout {
     classes: PointsTo,
+    /// The largest region of RAM whose pointers become offsets however many elements it has.
+    far_bytes: u32,
     regions: FxHashMap<Class, Region>,
-    /// Each object's region, and its first element there.
+    /// Each object's region, and where its first element starts there.
     members: FxHashMap<ObjectId, (Region, i32)>,
 }
 
@@ -54,13 +68,46 @@ struct Pointers {
     may_be_nil: FxHashSet<Class>,
     /// The offsets and strides by which addresses are formed.
     steps: FxHashMap<Class, Vec<i32>>,
+    /// Where each use of a class's memory starts, the bytes that it covers, and its strides.
+    uses: FxHashMap<Class, Vec<Use>>,
+}
+
+struct Use {
+    first: i32,
+    /// None for an address, which leads on to any field.
+    bytes: Option<i32>,
+    strides: SmallVec<[i32; 1]>,
+}
+
+/// The offset of the first valid element is what tells the field.
+fn first_offset(place: &Place) -> i32 {
+    place.offset + place.indexes.iter().map(|index| index.low * index.stride).sum::<i32>()
+}
+
+/// The narrowest planes that cut no scalar and that every stride steps through evenly, if words deserve such.
+fn plane_width(uses: &[Use], element_size: i32, elements: i32) -> i32 {
+    let sizes = || uses.iter().filter_map(|it| it.bytes);
+    let has_words = sizes().filter(|&bytes| bytes > 1).count() as f32 >= WORD_SHARE * sizes().count() as f32;
+    let suits = |&width: &i32| {
+        let excess = |distance: i32| distance.rem_euclid(element_size) % width;
+        let keeps = |it: &Use| {
+            excess(it.first) + it.bytes.unwrap_or(width) <= width
+                && it.strides.iter().all(|&stride| excess(stride) == 0)
+        };
+        width == element_size || uses.iter().all(keeps)
+    };
+    // An index of one byte is worth more than whole words.
+    let is_reached = |width: &i32| elements * width < 256 || elements > 256;
+    (2..=element_size).find(suits).filter(|width| has_words && is_reached(width)).unwrap_or(1)
 }
 
 pub fn lay_out(program: &mut Program, graph: &CallGraph) {
     let mut classes = PointsTo::of(program, graph);
     let (groups, pointers) = survey(program, graph, &mut classes);
     let exposed = classes.find(Node::Exposed);
-    let mut layout = Layout { classes, regions: FxHashMap::default(), members: FxHashMap::default() };
+    let far_bytes =
+        program.work_ram.iter().copied().max().filter(|_| super::work_ram::is_needed(program, graph)).unwrap_or(0);
+    let mut layout = Layout { classes, far_bytes, regions: FxHashMap::default(), members: FxHashMap::default() };
     for (class, objects) in groups.iter().filter(|(class, _)| Some(**class) != exposed) {
         layout.plan(program, *class, objects, &pointers);
     }
@@ -77,11 +124,16 @@ pub fn lay_out(program: &mut Program, graph: &CallGraph) {
 /// Lists the objects in use by class.
 fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (IndexMap<Class, Vec<ObjectId>>, Pointers) {
     let mut used = IndexSet::new();
-    let mut pointers = Pointers::default();
+    let (mut pointers, mut uses) = (Pointers::default(), Vec::new());
     for id in graph.bottom_up() {
         let function = &program.functions[id];
         for (value, op) in instructions(function) {
             used.extend(op.place().and_then(super::memory::object_of));
+            if let Some(place) = op.place().filter(|_| program.cpu == Cpu::W65816) {
+                let bytes = if let Op::Load(ty, _) | Op::Store(ty, ..) = op { Some(ty.bytes() as i32) } else { None };
+                let strides = place.indexes.iter().map(|index| index.stride).collect();
+                uses.push((base_node(place, id), Use { first: first_offset(place), bytes, strides }));
+            }
             let class = classes.find(Node::Value(id, value));
             if let Op::Address(place) = op {
                 pointers.exist.extend(class);
@@ -102,6 +154,10 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
             let class = classes.held_in(Node::Object(id));
             pointers.exist.insert(class);
             pointers.steps.entry(class).or_default().push(pointer.offset);
+            let ends = [(id, pointer.at as i32, Some(2)), (pointer.target, pointer.offset, None)];
+            uses.extend(
+                ends.map(|(id, first, bytes)| (Node::Object(id), Use { first, bytes, strides: SmallVec::new() })),
+            );
         }
     }
     used.sort_unstable();
@@ -110,7 +166,17 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
         classes.held_in(Node::Object(object));
         groups.entry(classes.find(Node::Object(object)).expect("it was just added")).or_default().push(object);
     }
+    for (node, found) in uses {
+        pointers.uses.entry(classes.find(node).expect("every base has a class")).or_default().push(found);
+    }
     (groups, pointers)
+}
+
+fn base_node(place: &Place, id: FunctionId) -> Node {
+    match place.base {
+        Base::Object(object) | Base::Within(object, _) => Node::Object(object),
+        Base::Pointer(pointer) => Node::Value(id, pointer),
+    }
 }
 
 impl Layout {
@@ -126,18 +192,25 @@ impl Layout {
         let locals: u32 = objects().filter(|object| object.storage == Storage::Local).map(|object| object.size).sum();
         let mixes = objects()
             .any(|object| object.rom().is_some() != first.rom().is_some() || object.zero_page != first.zero_page);
-        if if has_pointers { elements > 256 || locals > LOCAL_BYTES || mixes } else { element_size == 1 } {
+        let may_go_far = first.rom().is_none() && (super::work_ram::SMALLEST..=self.far_bytes).contains(&size);
+        let is_unwieldy = (elements > 256 || locals > LOCAL_BYTES) && !may_go_far;
+        if if has_pointers { is_unwieldy || mixes } else { element_size == 1 } {
             return;
         }
+        let uses = pointers.uses.get(&class).filter(|_| program.cpu == Cpu::W65816);
+        let plane_width = uses.map_or(1, |uses| plane_width(uses, element_size, elements));
         let whole_elements = pointers.steps.get(&class).into_iter().flatten().all(|step| step % element_size == 0);
         let object = if members.len() == 1 { members[0] } else { program.objects.push(first.clone()) };
         let bias = pointers.may_be_nil.contains(&class).into();
-        let region =
-            Region { object, element_size, elements, bias, reach: if whole_elements { elements } else { size as i32 } };
+        let mut region =
+            Region { object, element_size, elements, plane_width, bias, reach: (elements - 1) * plane_width + 1 };
+        if !whole_elements {
+            region.reach = region.size();
+        }
         let mut start = 0;
         for &member in members {
             self.members.insert(member, (region, start));
-            start += program.objects[member].size as i32 / element_size;
+            start += program.objects[member].size as i32 / element_size * plane_width;
             if has_pointers && program.objects[member].storage == Storage::Local {
                 program.objects[member].storage = Storage::Global;
             }
@@ -172,10 +245,7 @@ impl Layout {
         }
         rewrite(function, &Cfg::of(function), |builder, _, value| {
             let mut op = builder.function[value].clone();
-            let base = match op.place()?.base {
-                Base::Object(object) | Base::Within(object, _) => Node::Object(object),
-                Base::Pointer(pointer) => Node::Value(id, pointer),
-            };
+            let base = base_node(op.place()?, id);
             if let Op::Load(ty @ Type::Pointer, _) | Op::Store(ty @ Type::Pointer, ..) = &mut op {
                 let held = self.classes.held_in(base);
                 *ty = self.regions.get(&held).map_or(*ty, Region::pointer_type);
@@ -194,8 +264,8 @@ impl Layout {
             Base::Pointer(pointer) => self.region_of(Node::Value(id, pointer)).map(|region| (*region, -region.bias))?,
             Base::Object(object) | Base::Within(object, _) => *self.members.get(&object)?,
         };
-        // The offset of the first valid element is what tells the field; lower bounds come off afterwards.
-        let first = place.offset + place.indexes.iter().map(|index| index.low * index.stride).sum::<i32>();
+        // Lower bounds come off afterwards.
+        let first = first_offset(place);
         place.indexes.iter_mut().for_each(|index| index.stride = region.spread(index.stride));
         place.offset =
             start + region.spread(first) - place.indexes.iter().map(|index| index.low * index.stride).sum::<i32>();
@@ -218,7 +288,7 @@ fn offset_of(builder: &mut Builder, place: &Place, region: &Region) -> Value {
 /// The object that holds a region. Its fields name each member's share of each plane.
 fn joined(program: &Program, members: &[ObjectId], region: Region) -> Object {
     let objects = || members.iter().map(|&id| &program.objects[id]);
-    let size = (region.element_size * region.elements) as u32;
+    let (size, width) = (region.size() as u32, region.plane_width as u32);
     let (mut data, mut fields, mut start) =
         (Data { bytes: vec![0; size as usize], pointers: Vec::new() }, Vec::new(), 0);
     for object in objects() {
@@ -228,11 +298,15 @@ fn joined(program: &Program, members: &[ObjectId], region: Region) -> Object {
             data.pointers.extend(rom.pointers.iter().map(|&pointer| Relocation { at: moved(pointer.at), ..pointer }));
         }
         let elements = object.size / region.element_size as u32;
-        for plane in 0..region.element_size as u32 {
-            let name = if region.element_size == 1 { object.name.clone() } else { object.byte_name(plane) };
-            fields.push(Field { name, offset: moved(plane), size: elements });
+        for plane in (0..region.element_size as u32).step_by(width as usize) {
+            let name = if region.element_size == region.plane_width {
+                object.name.clone()
+            } else {
+                object.plane_name(plane, width)
+            };
+            fields.push(Field { name, offset: moved(plane), size: elements * width });
         }
-        start += elements as i32;
+        start += (elements * width) as i32;
     }
     fields.sort_by_key(|field| field.offset);
     let first = &program.objects[members[0]];
@@ -243,7 +317,7 @@ fn joined(program: &Program, members: &[ObjectId], region: Region) -> Object {
         fields: Vec::new(),
         parts: fields,
         storage: if first.rom().is_some() { Storage::Rom(data) } else { first.storage.clone() },
-        byte_stride: if region.element_size == 1 { 1 } else { region.elements as u32 },
+        byte_stride: if region.element_size == 1 || width > 1 { 1 } else { region.elements as u32 },
         ..first.clone()
     }
 }

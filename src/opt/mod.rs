@@ -2,6 +2,7 @@
 
 mod addresses;
 mod arithmetic;
+mod blocks;
 pub mod calls;
 pub mod contexts;
 mod counter;
@@ -17,6 +18,7 @@ mod layout;
 mod memoise;
 pub mod memory;
 mod motion;
+mod multiplier;
 mod narrow;
 mod points_to;
 mod promote;
@@ -26,7 +28,7 @@ mod routines;
 mod simplify;
 mod ssa;
 mod strength;
-mod switches;
+pub mod switches;
 mod tables;
 mod tabulate;
 mod thread;
@@ -35,11 +37,13 @@ mod unread;
 mod unroll;
 mod wallet;
 pub mod weights;
+pub mod work_ram;
 
 pub use wallet::Wallet;
 
 use crate::diag::Sources;
 use crate::ir::{Cfg, Function, FunctionId, Inlining, Program, Storage};
+use crate::isa::Cpu;
 use calls::{CallGraph, Effects, is_external};
 use cranelift_entity::SecondaryMap;
 use inline::Candidates;
@@ -64,7 +68,9 @@ pub fn pin_for_debugging(program: &mut Program, sources: &Sources) {
         let objects = edit::instructions(&program.functions[id]).filter_map(|(_, op)| memory::object_of(op.place()?));
         objects.for_each(|object| per_activation[object] = program.objects[object].storage == Storage::Local);
     }
-    for (id, object) in &mut program.objects {
+    // What is pinned keeps a real address, which only low RAM has.
+    let largest = if work_ram::is_needed(program, &graph) { work_ram::SMALLEST } else { u32::MAX };
+    for (id, object) in program.objects.iter_mut().filter(|(_, object)| object.size < largest) {
         object.volatile |= !sources[object.span.file].embedded && object.rom().is_none() && !per_activation[id];
     }
     for function in program.functions.values_mut().filter(|function| !sources[function.span.file].embedded) {
@@ -105,6 +111,7 @@ fn settle_layout(program: &mut Program, wallet: &mut Wallet) {
     let graph = CallGraph::of(program);
     recursion::stack_locals(program, &graph);
     layout::lay_out(program, &graph);
+    work_ram::move_largest(program, &graph);
 }
 
 fn finish(program: &mut Program, wallet: &mut Wallet) {
@@ -144,7 +151,8 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
     });
     narrow_program(program, &whole);
 
-    let mut late = Late { whole: &whole, wallet, tables, squares: Default::default() };
+    let whole = if program.cpu == Cpu::W65816 && blocks::call_transfers(program) { Whole::of(program) } else { whole };
+    let mut late = Late { cpu: program.cpu, whole: &whole, wallet, tables, squares: Default::default() };
     let runs = function_weights(program, &whole.graph);
     let mut hottest_first: Vec<_> =
         whole.graph.bottom_up().filter(|&id| !is_external(&program.functions[id])).collect();
@@ -204,6 +212,7 @@ fn narrow_program(program: &mut Program, whole: &Whole) {
 
 /// The passes that work on one function at a time, once the program's shape is settled.
 struct Late<'a> {
+    cpu: Cpu,
     whole: &'a Whole,
     wallet: &'a mut Wallet,
     tables: tables::Tables,
@@ -239,12 +248,13 @@ impl Late<'_> {
         let buys_tables = self.wallet.buys_tables();
         let mut shop = tables::Shop { objects, tables: &mut self.tables, wallet: self.wallet };
         if buys_tables
+            && self.cpu != Cpu::W65816
             && arithmetic::split_for_tables(function, &ranges, &weigh(function, &ranges), &mut shop, &mut self.squares)
         {
             ranges = refresh(function, shop.objects);
         }
-        addresses::form_addresses(function, shop.objects, &ranges, shop.wallet.spare > 0);
-        switches::lower_switches(function, &ranges, shop.wallet.spare > 0);
+        addresses::form_addresses(function, shop.objects, &ranges, self.cpu, shop.wallet.spare > 0);
+        switches::lower_switches(function, &ranges, self.cpu, shop.wallet.spare > 0);
         ranges = refresh(function, shop.objects);
         if !ranges.cfg.loops.is_empty() {
             let weights = weigh(function, &ranges);
@@ -262,8 +272,9 @@ impl Late<'_> {
 }
 
 fn call_routines(program: &mut Program, runs: &SecondaryMap<FunctionId, f32>, wallet: &mut Wallet) {
-    for context in contexts::contexts(program) {
-        let mut routines = routines::Routines { program, made: Default::default() };
+    for (position, context) in contexts::contexts(program).into_iter().enumerate() {
+        let has_multiplier = program.cpu == Cpu::W65816 && position == 0;
+        let mut routines = routines::Routines { program, has_multiplier, made: Default::default() };
         for id in context.bottom_up() {
             let placeholder = Function::new("", Default::default(), &[], None);
             let mut function = std::mem::replace(&mut routines.program.functions[id], placeholder);

@@ -97,6 +97,7 @@ impl Ranges {
             Op::Load(ty, _) => outside(self, block, value).intersect(known).intersect(ty.range()),
             Op::Call(..) => outside(self, block, value).intersect(known),
             Op::Param(_, declared) => outside(self, block, value).intersect(declared),
+            Op::Bank(_) => Range::BYTE,
             Op::Const(_) | Op::Store(..) | Op::Asm(_) => Range::ANY,
         }
     }

@@ -32,6 +32,8 @@ pub enum Routine {
 /// The routines of one context.
 pub struct Routines<'a> {
     pub program: &'a mut Program,
+    /// The SNES has one multiplier and divider, which an interrupt could not put back as it found them.
+    pub has_multiplier: bool,
     /// Each routine, and where a division leaves its remainder.
     pub made: IndexMap<Routine, (FunctionId, ObjectId)>,
 }
@@ -62,7 +64,7 @@ impl Routines<'_> {
         let (id, _) = *self.made.entry(routine).or_insert_with(|| {
             let remainder = Object::new("remainder", builder.span, routine.params()[1].bytes(), Storage::Global);
             let remainder = self.program.objects.push(remainder);
-            (self.program.functions.push(write(routine, remainder, builder.span)), remainder)
+            (self.program.functions.push(write(routine, self.has_multiplier, remainder, builder.span)), remainder)
         });
         let arguments =
             routine.params().into_iter().zip([left, right]).map(|(ty, value)| builder.wrap(ty, value)).collect();
@@ -77,13 +79,18 @@ impl Routines<'_> {
     }
 }
 
-fn write(routine: Routine, remainder: ObjectId, span: Span) -> Function {
+fn write(routine: Routine, has_multiplier: bool, remainder: ObjectId, span: Span) -> Function {
     let [ty, other] = routine.params();
     let mut function = Function::new(routine.name(), span, &[ty, other], Some(ty));
     function.inlining = Inlining::Never;
     let (left, right) = (function.params()[0], function.params()[1]);
     let mut builder = Builder::new(&mut function, span);
     match routine {
+        Routine::Multiply { bytes, .. } if has_multiplier => {
+            let product = super::multiplier::product(&mut builder, [(left, ty.range()), (right, other.range())], bytes);
+            let product = builder.wrap(ty, product);
+            builder.finish(Function::ENTRY, Terminator::Return(Some(product)));
+        }
         Routine::Multiply { .. } => multiply(&mut builder, [ty, other], left, right),
         Routine::Shift { op, .. } => shift(&mut builder, op, ty, left, right),
         Routine::Divide { divisor_is_small, is_fast, .. } => {

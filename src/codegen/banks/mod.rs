@@ -1,5 +1,7 @@
 //! Programs of over 32 KiB: a fixed bank, and a window in which the others take turns.
 //!
+//! The SNES maps all its banks at once. It places things in the same way, and reaches them by long addresses.
+//!
 //! Interrupts never switch banks, so all that they reach is fixed and nothing records which bank is mapped. Code in the
 //! fixed bank assumes nothing about the window. Code in another bank always finds its own there when a call returns.
 
@@ -10,6 +12,7 @@ pub mod stubs;
 use super::{Level, Module, Settings, check_fit, emit, first_wallet, total};
 use crate::diag::{Diagnostic, Sources};
 use crate::ir::{Bank, Function, Linkage, Op, Program};
+use crate::isa::Cpu;
 use crate::opt::calls::CallGraph;
 use crate::opt::far::used_objects;
 use crate::opt::weights::function_size;
@@ -44,7 +47,9 @@ pub fn unpin(program: &mut Program) {
 
 pub fn compile(prepared: &Program, sources: &Sources, settings: &Settings) -> Result<Module, Diagnostic> {
     let mut settings = settings.clone();
-    settings.free.rom = settings.free.rom.saturating_sub(WINDOW_BYTES);
+    if settings.cpu != Cpu::W65816 {
+        settings.free.rom = settings.free.rom.saturating_sub(WINDOW_BYTES);
+    }
     attempt(prepared, sources, &settings).or_else(|shortage| match settings.level {
         Level::Speed => attempt(prepared, sources, &Settings { level: Level::Size, ..settings }),
         _ => Err(shortage),
@@ -64,7 +69,9 @@ fn attempt(prepared: &Program, sources: &Sources, settings: &Settings) -> Result
     loop {
         let mut placed = program.clone();
         assign::assign(&mut placed, &sizes, settings, margin)?;
-        reads::call_readers(&mut placed);
+        if settings.cpu != Cpu::W65816 {
+            reads::call_readers(&mut placed);
+        }
         let mut module = emit::emit(&placed, sources, settings, &mut wallet);
         let windows = module.banks.iter().zip(&settings.banks).map(|(uses, &room)| total(uses).saturating_sub(room));
         let window_excess = windows.max().unwrap_or(0);

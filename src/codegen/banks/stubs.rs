@@ -1,10 +1,12 @@
 //! The stubs in the fixed bank through which far calls go. One maps the callee, calls it, and maps the caller again.
+//! On the SNES a stub lies beside its routine instead, and only makes the long return for it.
 
 use crate::codegen::Use;
 use crate::codegen::m6502::convention::{Convention, Location};
 use crate::codegen::m6502::lir::Reg;
 use crate::codegen::symbols::Symbols;
 use crate::ir::{FunctionId, Op, Program};
+use crate::isa::Cpu;
 use crate::opt::calls::{CallGraph, is_external, may_be_called_back};
 use crate::opt::edit::instructions;
 use cranelift_entity::SecondaryMap;
@@ -18,16 +20,23 @@ const MAP_BYTES: u32 = 5;
 /// A saved A, and the runtime's routine with its own.
 pub const MAP_STACK_BYTES: u32 = 4;
 
+/// A `jsr` and an `rtl`.
+const LONG_STUB_BYTES: u32 = 4;
+
 /// Each stub's label, by its callee and its caller's window.
 pub struct Stubs(IndexMap<(FunctionId, Option<u8>), String>);
 
 impl Stubs {
     pub fn new(program: &Program, graph: &CallGraph, symbols: &mut Symbols) -> Self {
         let (window, switches) = (|id: FunctionId| program.functions[id].bank.window(), switching(program, graph));
-        let mut stubs = IndexMap::new();
+        let (mut stubs, mut labels) = (IndexMap::new(), FxHashMap::default());
         for (from, callee) in graph.bottom_up().flat_map(|id| graph.callees[id].iter().map(move |&it| (window(id), it)))
         {
-            if window(callee) != from && switches[callee] {
+            if window(callee) != from && program.cpu == Cpu::W65816 {
+                let name = format!("{}_far", program.functions[callee].name);
+                let label = labels.entry(callee).or_insert_with(|| symbols.names.fresh(&name, None));
+                stubs.insert((callee, from), label.clone());
+            } else if window(callee) != from && switches[callee] {
                 let caller = from.map_or("fixed".into(), |window| window.to_string());
                 let name = format!("{}_from_{caller}", program.functions[callee].name);
                 stubs.entry((callee, from)).or_insert_with(|| symbols.names.fresh(&name, None));
@@ -44,13 +53,40 @@ impl Stubs {
         self.0.keys().map(|key| key.0)
     }
 
+    /// Writes the stubs that lie in one bank.
     pub fn write(
+        &self,
+        text: &mut String,
+        window: Option<u8>,
+        program: &Program,
+        symbols: &Symbols,
+        conventions: &FxHashMap<FunctionId, Convention>,
+    ) -> Option<Use> {
+        let bytes = match program.cpu {
+            Cpu::W65816 => self.write_long(text, window, program, symbols),
+            _ if window.is_none() => self.write_mapping(text, program, symbols, conventions),
+            _ => 0,
+        };
+        (bytes > 0).then(|| Use { name: "(far calls)".into(), bytes })
+    }
+
+    fn write_long(&self, text: &mut String, window: Option<u8>, program: &Program, symbols: &Symbols) -> u32 {
+        let stubs = self.0.iter().map(|(&(callee, _), label)| (callee, label));
+        let stubs: IndexMap<_, _> =
+            stubs.filter(|&(callee, _)| program.functions[callee].bank.window() == window).collect();
+        for (callee, label) in &stubs {
+            *text += &format!("\n.proc {label}\n    jsr {}\n    rtl\n.endproc\n", symbols.functions[callee]);
+        }
+        LONG_STUB_BYTES * stubs.len() as u32
+    }
+
+    fn write_mapping(
         &self,
         text: &mut String,
         program: &Program,
         symbols: &Symbols,
         conventions: &FxHashMap<FunctionId, Convention>,
-    ) -> Option<Use> {
+    ) -> u32 {
         let mut bytes = 0;
         for (&(callee, from), label) in &self.0 {
             let convention = &conventions[&callee];
@@ -72,7 +108,7 @@ impl Stubs {
             bytes += 3 + u32::from(from.is_some());
             *text += &format!("\n.proc {label}\n{}{call}\n.endproc\n", enter.unwrap_or_default());
         }
-        (bytes > 0).then(|| Use { name: "(far calls)".into(), bytes })
+        bytes
     }
 }
 

@@ -31,7 +31,7 @@ impl Classes {
 struct Ties {
     cell: bool,
     param: bool,
-    pair: bool,
+    pointer: bool,
 }
 
 pub fn coalesce(context: &Context, lir: &mut Lir, cfg: &Cfg) {
@@ -86,8 +86,8 @@ fn merge(context: &Context, lir: &mut Lir, cfg: &Cfg, wanted: impl Fn(&Ins) -> b
     lir.vars.keys().for_each(|var| ties[var].cell = lir.cell_of(var).is_some());
     lir.params.iter().flatten().for_each(|&var| ties[var].param = true);
     for address in lir.addresses.values() {
-        if let Base::Pair(low, high) = address.base {
-            (ties[low].pair, ties[high].pair) = (true, true);
+        if let Base::Pointer(vars) = address.base {
+            vars.into_iter().for_each(|var| ties[var].pointer = true);
         }
     }
     let mut classes = Classes::default();
@@ -96,7 +96,7 @@ fn merge(context: &Context, lir: &mut Lir, cfg: &Cfg, wanted: impl Fn(&Ins) -> b
         let (one, other) = (classes.find(one), classes.find(other));
         let (kept, gone) = if ties[other].cell { (other, one) } else { (one, other) };
         let (a, b) = (ties[kept], ties[gone]);
-        if kept == gone || a.cell && (b.cell || b.param || b.pair) || a.pair && b.pair || a.param && b.param {
+        if kept == gone || a.cell && (b.cell || b.param || b.pointer) || a.pointer && b.pointer || a.param && b.param {
             continue;
         }
         let (few, many) = if conflicts[kept].len() < conflicts[gone].len() { (kept, gone) } else { (gone, kept) };
@@ -108,7 +108,7 @@ fn merge(context: &Context, lir: &mut Lir, cfg: &Cfg, wanted: impl Fn(&Ins) -> b
         all.extend(moved);
         conflicts[kept] = all;
         classes.0[gone] = Some(kept);
-        ties[kept] = Ties { cell: a.cell, param: a.param || b.param, pair: a.pair || b.pair };
+        ties[kept] = Ties { cell: a.cell, param: a.param || b.param, pointer: a.pointer || b.pointer };
         lir.vars[kept].name = lir.vars[kept].name.or(lir.vars[gone].name);
         merged = true;
     }
@@ -186,8 +186,8 @@ fn rename(lir: &mut Lir, classes: &mut Classes) {
     lir.params.iter_mut().flatten().for_each(&mut update);
     for address in lir.addresses.values_mut() {
         address.index.iter_mut().for_each(&mut update);
-        if let Base::Pair(low, high) = &mut address.base {
-            [low, high].into_iter().for_each(&mut update);
+        if let Base::Pointer(vars) = &mut address.base {
+            vars.iter_mut().for_each(&mut update);
         }
     }
     for block in lir.blocks.keys() {

@@ -1,6 +1,6 @@
 //! A routine's chosen instructions, and the order of its blocks.
 
-use super::lir::Test;
+use super::lir::{Lir, Reg, Test};
 use super::moves::LOADS;
 use super::state::{Argument, Instruction};
 use crate::diag::Span;
@@ -124,7 +124,7 @@ impl Code {
         chains.concat()
     }
 
-    pub fn lines(mut self, byte_price: f32, number: impl Fn(Argument) -> Option<u8>) -> Vec<Line> {
+    pub fn lines(mut self, byte_price: f32, lir: &Lir) -> Vec<Line> {
         self.skip_empty();
         let order = self.order(byte_price);
         let mut lines = Vec::new();
@@ -133,20 +133,25 @@ impl Code {
             lines.push(Line::Label(at));
             lines.extend(block.lines.iter().map(|&(instruction, span)| Line::Instruction(instruction, span)));
             let span = block.lines.last().map(|line| line.1).unwrap_or_default();
-            let rts = Line::Instruction(Instruction { mnemonic: Mnemonic::Rts, argument: Argument::None }, span);
+            let line = |mnemonic, argument| Line::Instruction(Instruction { mnemonic, argument, is_wide: false }, span);
+            let rts = line(Mnemonic::Rts, Argument::None);
             let jump = |target: Target, always| match &self.blocks[target.0] {
                 _ if Some(target.0) == next => None,
                 CodeBlock { lines, ending: Ending::Return, .. } if lines.is_empty() => Some(rts.clone()),
+                _ if lir.is_65816() => Some(Line::Jump(target, Some(Mnemonic::Bra))),
                 _ => Some(Line::Jump(target, always)),
             };
             match &block.ending {
-                Ending::Jump(target) => lines.extend(jump(*target, block.always_taken(&number))),
+                Ending::Jump(target) => lines.extend(jump(*target, block.always_taken(lir))),
                 Ending::Branch(test, targets) => {
                     let (branches, (always, otherwise)) = branches(*test, *targets, next);
                     lines.extend(branches.into_iter().map(|(mnemonic, target)| Line::Branch(mnemonic, target)));
                     lines.extend(jump(otherwise, Some(always)));
                 }
-                Ending::Switch(first, targets) => lines.extend([rts, Line::Targets(*first, targets.clone())]),
+                Ending::Switch(first, targets) => {
+                    let indirect = line(Mnemonic::Jmp, Argument::Targets { high: false, index: Reg::X });
+                    lines.extend([if lir.is_65816() { indirect } else { rts }, Line::Targets(*first, targets.clone())])
+                }
                 Ending::Return => match lines.last_mut() {
                     Some(Line::Instruction(call, _)) if block.ends_in_call() => call.mnemonic = Mnemonic::Jmp,
                     _ => lines.push(rts),
@@ -164,15 +169,15 @@ impl CodeBlock {
     }
 
     /// A branch that the flags of a constant just loaded make certain, and that is a byte shorter than a jump.
-    fn always_taken(&self, number: impl Fn(Argument) -> Option<u8>) -> Option<Mnemonic> {
+    fn always_taken(&self, lir: &Lir) -> Option<Mnemonic> {
         let sets_flags = |line: &Instruction| {
             line.mnemonic.flags_changed().intersects(Flags::NZ)
                 || matches!(line.mnemonic, Mnemonic::Jsr | Mnemonic::Nop)
         };
         let at = self.lines.iter().rposition(|line| sets_flags(&line.0))?;
         let is_certain = at == 0 || self.lines[at - 1].0.argument != Argument::Skip;
-        let loaded =
-            number(self.lines[at].0.argument).filter(|_| is_certain && LOADS.contains(&self.lines[at].0.mnemonic))?;
+        let Argument::Var(var) = self.lines[at].0.argument else { return None };
+        let loaded = lir.as_number(var).filter(|_| is_certain && LOADS.contains(&self.lines[at].0.mnemonic))?;
         Some(if loaded == 0 { Mnemonic::Beq } else { Mnemonic::Bne })
     }
 }

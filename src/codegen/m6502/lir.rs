@@ -1,10 +1,11 @@
-//! The low IR: operations on single bytes, still free of registers.
+//! The low IR: operations on single bytes, and on the 65816 on single words too, still free of registers.
 //!
 //! Every variable has a home in memory, which it visits only when a register cannot keep it. A carry is no variable:
 //! an operation marked `Chained` takes it from the last one that set it, and nothing between them disturbs it.
 
 use crate::diag::Span;
-use crate::ir::{Block, Cfg, FunctionId, ObjectId, Range, Value};
+use crate::ir::{Bank, Block, Cfg, FunctionId, ObjectId, Range, Value};
+use crate::isa::Cpu;
 use arrayvec::ArrayVec;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -32,22 +33,24 @@ pub const REGISTERS: [Reg; 3] = [Reg::A, Reg::X, Reg::Y];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Home {
-    /// A byte of the routine's frame.
+    /// In the routine's frame.
     Temporary,
-    /// A byte of a global that is never indexed, and so may live in a register like any other variable.
+    /// In a global that is never indexed, and so may live in a register like any other variable.
     Cell(ObjectId, i32),
-    Number(u8),
-    /// The low byte of an address, or the high byte.
-    AddressByte {
+    Number(u16),
+    /// An address, from this byte of it on.
+    Address {
         object: ObjectId,
         offset: i32,
-        high: bool,
+        byte: u8,
     },
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct VarData {
     pub home: Home,
+    /// Only A can hold a word, as X and Y stay eight bits wide.
+    pub is_word: bool,
     /// The Pascal variable, and which of its bytes if it has several.
     pub name: Option<(ObjectId, Option<u8>)>,
 }
@@ -55,8 +58,10 @@ pub struct VarData {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Base {
     Object(ObjectId, i32),
-    /// Two variables whose homes are adjacent in the zero page.
-    Pair(Var, Var),
+    /// The variable that starts at each byte of a pointer in the zero page, if one does. The third is the bank.
+    Pointer([Var; 3]),
+    /// A register of the multiplier or the divider.
+    Arithmetic(u16),
     /// The home of a parameter of another routine.
     Parameter(FunctionId, Var),
     /// A byte of `nespc_args`.
@@ -72,33 +77,46 @@ pub struct Address {
     pub volatile: bool,
     /// A register of the hardware must not see the two writes of a read-modify-write instruction.
     pub is_hardware: bool,
+    pub is_word: bool,
+    /// Outside the data bank.
+    pub is_far: bool,
 }
 
 impl Address {
     pub fn plain(base: Base) -> Self {
-        Self { base, index: None, reach: None, volatile: false, is_hardware: false }
+        Self { base, index: None, reach: None, volatile: false, is_hardware: false, is_word: false, is_far: false }
     }
 
     pub fn vars(&self) -> impl Iterator<Item = Var> + use<> {
-        let pair = if let Base::Pair(low, high) = self.base { Some([low, high]) } else { None };
-        pair.into_iter().flatten().chain(self.index)
+        let pointer = if let Base::Pointer(vars) = self.base { Some(vars) } else { None };
+        pointer.into_iter().flatten().filter(|&var| var != NOTHING).chain(self.index)
+    }
+
+    pub fn is_indirect(&self) -> bool {
+        matches!(self.base, Base::Pointer(_))
+    }
+
+    /// Only the instructions of the accumulator have its addressing mode.
+    pub fn needs_a(&self) -> bool {
+        self.is_far || self.is_indirect()
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        self.base == other.base && self.index == other.index
+        (self.base, self.index, self.is_word) == (other.base, other.index, other.is_word)
     }
 
     /// Only a write through a pointer needs more care, and that is volatile.
     pub fn may_alias(&self, other: &Self) -> bool {
         match (self.reach, other.reach) {
             _ if self.volatile && other.volatile => true,
+            _ if matches!((self.base, other.base), (Base::Arithmetic(_), Base::Arithmetic(_))) => true,
             (Some(one), Some(other)) => one.0 == other.0 && one.1.overlaps(other.1),
             _ => self.is_unknown() || other.is_unknown() || self.base == other.base,
         }
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.reach.is_none() && matches!(self.base, Base::Pair(..))
+        self.reach.is_none() && self.is_indirect()
     }
 }
 
@@ -108,6 +126,8 @@ pub enum Source {
     Home,
     /// Where it was loaded from or stored to. Its home is then not kept up.
     Memory(AddressId),
+    /// The low byte of the home of a word, or the high byte.
+    Part(Var, bool),
     Nowhere,
 }
 
@@ -133,11 +153,11 @@ pub enum CarryIn {
 /// What a branch looks at. Its outcome is less, equal or greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Test {
-    /// Two bytes, unsigned.
+    /// Two operands, unsigned.
     Compare,
-    /// Equal if the byte is zero, else greater.
+    /// Equal if the operand is zero, else greater.
     Zero,
-    /// Less if bit 7 is set, else greater.
+    /// Less if the top bit is set, else greater.
     Negative,
     /// Less if the chained carry is clear, else greater.
     Carry,
@@ -154,7 +174,7 @@ pub enum Kind {
     Subtract(CarryIn),
     /// Adds a small constant, and spares the carry if that is needed.
     Step(i8),
-    /// The top byte of a signed subtraction, with the true sign in bit 7.
+    /// The top of a signed subtraction, with the true sign in its top bit.
     SignedLess(CarryIn),
     /// Sets the carry if the first operand is at least the second.
     Compare,
@@ -165,6 +185,12 @@ pub enum Kind {
     Xor,
     /// 255 if bit 7 is set, else 0.
     SignFill,
+    /// The low byte of a word, or the high byte.
+    Part(bool),
+    /// A word, from its low byte and its high byte.
+    Join,
+    /// Exchanges the bytes of a word.
+    Swap,
     /// The operands go in the listed registers; the results come in A, X and Y.
     Call(FunctionId, ArrayVec<Reg, 3>),
     Asm(Value),
@@ -243,40 +269,64 @@ pub struct LowBlock {
 
 #[derive(Clone, Debug, Default)]
 pub struct Lir {
+    pub cpu: Cpu,
+    pub bank: Bank,
     pub blocks: PrimaryMap<Block, LowBlock>,
     pub vars: PrimaryMap<Var, VarData>,
     pub addresses: PrimaryMap<AddressId, Address>,
     /// The bytes of each parameter.
     pub params: Vec<Vec<Var>>,
-    fixed: FxHashMap<Home, Var>,
+    fixed: FxHashMap<(Home, bool), Var>,
 }
 
 impl Lir {
-    pub fn new() -> Self {
-        let mut lir = Self::default();
-        lir.temporary();
+    pub fn new(cpu: Cpu, bank: Bank) -> Self {
+        let mut lir = Self { cpu, bank, ..Self::default() };
+        lir.temporary(false);
         lir
     }
 
-    pub fn temporary(&mut self) -> Var {
-        self.vars.push(VarData { home: Home::Temporary, name: None })
+    pub fn is_65816(&self) -> bool {
+        self.cpu == Cpu::W65816
+    }
+
+    pub fn temporary(&mut self, is_word: bool) -> Var {
+        self.vars.push(VarData { home: Home::Temporary, is_word, name: None })
     }
 
     /// The one variable for a constant or a cell.
-    pub fn fixed(&mut self, home: Home) -> Var {
-        *self.fixed.entry(home).or_insert_with(|| self.vars.push(VarData { home, name: None }))
+    pub fn fixed(&mut self, home: Home, is_word: bool) -> Var {
+        *self.fixed.entry((home, is_word)).or_insert_with(|| self.vars.push(VarData { home, is_word, name: None }))
     }
 
-    pub fn number(&mut self, number: u8) -> Var {
-        self.fixed(Home::Number(number))
+    pub fn is_word(&self, var: Var) -> bool {
+        self.vars[var].is_word
     }
 
-    pub fn as_number(&self, var: Var) -> Option<u8> {
+    /// The largest number that a variable holds.
+    pub fn max(&self, var: Var) -> u16 {
+        if self.is_word(var) { u16::MAX } else { u8::MAX.into() }
+    }
+
+    pub fn top_bit(&self, var: Var) -> u16 {
+        self.max(var) / 2 + 1
+    }
+
+    pub fn byte(&mut self, number: u8) -> Var {
+        self.fixed(Home::Number(number.into()), false)
+    }
+
+    /// A number, cut to the width of a variable.
+    pub fn number_like(&mut self, var: Var, number: u16) -> Var {
+        self.fixed(Home::Number(number & self.max(var)), self.is_word(var))
+    }
+
+    pub fn as_number(&self, var: Var) -> Option<u16> {
         if let Home::Number(number) = self.vars[var].home { Some(number) } else { None }
     }
 
     pub fn is_constant(&self, var: Var) -> bool {
-        matches!(self.vars[var].home, Home::Number(_) | Home::AddressByte { .. })
+        matches!(self.vars[var].home, Home::Number(_) | Home::Address { .. })
     }
 
     pub fn cell_of(&self, var: Var) -> Option<ObjectId> {

@@ -1,4 +1,4 @@
-//! The 6502: from an optimised function to its instructions. Routines go callees first, so that each caller knows
+//! The 6502 and the 65816: from an optimised function to its instructions. Routines go callees first, so that each caller knows
 //! the convention that the search picked and the registers that it spares.
 
 pub mod bridge;
@@ -9,6 +9,7 @@ mod forms;
 pub mod lir;
 pub mod live;
 pub mod moves;
+mod multiplier;
 mod outlook;
 pub mod print;
 mod prune;
@@ -62,7 +63,8 @@ impl<'a> Context<'a> {
         let effects = Effects::of(program, graph);
         let mut is_cell = SecondaryMap::new();
         for (id, object) in &program.objects {
-            is_cell[id] = object.storage == Storage::Global && !object.volatile && !effects.is_addressed(id);
+            is_cell[id] =
+                object.storage == Storage::Global && !object.volatile && !object.is_far() && !effects.is_addressed(id);
         }
         for place in
             graph.bottom_up().flat_map(|id| instructions(&program.functions[id])).filter_map(|(_, op)| op.place())
@@ -141,19 +143,16 @@ impl<'a> Context<'a> {
         };
         let params = lir.params.iter().map(|bytes| bytes.iter().map(locate).collect()).collect();
         let convention = Convention { params, result, changes: self.changes(&code) };
-        let names_memory =
-            |instruction: &Instruction| matches!(instruction.argument, Argument::Var(_) | Argument::Memory(..));
+        let names_memory = |instruction: &Instruction| {
+            matches!(instruction.argument, Argument::Var(_) | Argument::Part(..) | Argument::Memory(..))
+        };
         let accesses: Vec<_> = code
             .instructions()
             .filter(|found| names_memory(found.0))
             .map(|(instruction, weight)| (*instruction, self.prices(weight).of(1.0, 1.0)))
             .collect();
         let frame = Frame::new(&lir, &cfg, &ahead.live, &accesses, &convention);
-        let number = |argument| match argument {
-            Argument::Var(var) => lir.as_number(var),
-            _ => None,
-        };
-        let lines = code.lines(self.price, number);
+        let lines = code.lines(self.price, &lir);
         drop(ahead);
         (Routine { pushed: pushed(&lir), lir, lines, frame, accesses }, convention)
     }
@@ -178,13 +177,15 @@ impl<'a> Context<'a> {
 
     fn changes(&self, code: &Code) -> [bool; 3] {
         use Mnemonic::*;
-        let changes = |reg: lir::Reg, &Instruction { mnemonic, argument }: &Instruction| match (reg, argument) {
+        let changes = |reg: lir::Reg, &Instruction { mnemonic, argument, .. }: &Instruction| match (reg, argument) {
             (_, Argument::Routine(callee)) => self.conventions[&callee].changes[reg as usize],
             (_, Argument::Asm(_)) => true,
-            (lir::Reg::A, Argument::None) => matches!(mnemonic, Txa | Tya | Pla | Asl | Lsr | Rol | Ror),
+            (lir::Reg::A, Argument::None) => {
+                matches!(mnemonic, Txa | Tya | Pla | Asl | Lsr | Rol | Ror | Inc | Dec | Xba | Tsc)
+            }
             (lir::Reg::A, _) => matches!(mnemonic, Lda | Adc | Sbc | And | Ora | Eor),
-            (lir::Reg::X, _) => matches!(mnemonic, Ldx | Tax | Tsx | Inx | Dex),
-            (lir::Reg::Y, _) => matches!(mnemonic, Ldy | Tay | Iny | Dey),
+            (lir::Reg::X, _) => matches!(mnemonic, Ldx | Tax | Tyx | Tsx | Inx | Dex),
+            (lir::Reg::Y, _) => matches!(mnemonic, Ldy | Tay | Txy | Iny | Dey),
         };
         REGISTERS.map(|reg| code.instructions().any(|(instruction, _)| changes(reg, instruction)))
     }
@@ -207,8 +208,8 @@ fn pushed(lir: &Lir) -> u32 {
     for ins in lir.instructions() {
         match ins.kind {
             lir::Kind::Reserve(size) => reserved += u32::from(size),
-            lir::Kind::Push => now += 1,
-            lir::Kind::Pull => now -= 1,
+            lir::Kind::Push => now += 1 + u32::from(lir.is_word(ins.operands[0].var)),
+            lir::Kind::Pull => now -= 1 + u32::from(lir.is_word(ins.results[0])),
             lir::Kind::Switch(_) => most = most.max(2),
             _ => {}
         }

@@ -5,6 +5,9 @@ use super::state::{Argument, Carry, Instruction, State};
 use crate::isa::{self, Flags, Mnemonic, Mode};
 use smallvec::{SmallVec, smallvec};
 
+/// The bit of the status register that makes A narrow.
+pub const NARROW_A: u16 = 0x20;
+
 /// A state, and the instructions that led to it.
 #[derive(Clone, Copy)]
 pub struct Path {
@@ -53,6 +56,10 @@ impl Prices {
 pub struct Mover<'a> {
     pub lir: &'a Lir,
     pub prices: Prices,
+    /// The width of an instruction whose operand does not tell it.
+    pub is_wide: bool,
+    /// Nothing waits for the carry, so widening A may clear it too.
+    pub carry_is_free: bool,
     /// Each instruction, and the `last` of the path that it extends. Empty unless recording.
     trail: Vec<(Instruction, u32)>,
     records: bool,
@@ -65,39 +72,43 @@ pub const fn by_register(reg: Reg, mnemonics: [Mnemonic; 3]) -> Mnemonic {
 pub const LOADS: [Mnemonic; 3] = [Mnemonic::Lda, Mnemonic::Ldx, Mnemonic::Ldy];
 pub const STORES: [Mnemonic; 3] = [Mnemonic::Sta, Mnemonic::Stx, Mnemonic::Sty];
 
-fn transfer(from: Reg, to: Reg) -> Option<Mnemonic> {
-    match (from, to) {
-        (Reg::A, Reg::X) => Some(Mnemonic::Tax),
-        (Reg::A, Reg::Y) => Some(Mnemonic::Tay),
-        (Reg::X, Reg::A) => Some(Mnemonic::Txa),
-        (Reg::Y, Reg::A) => Some(Mnemonic::Tya),
-        _ => None,
-    }
-}
-
 /// The addressing mode of an instruction whose operand is, or is not, in the zero page.
-pub fn mode(lir: &Lir, Instruction { mnemonic, argument }: Instruction, zero_page: bool) -> Mode {
+pub fn mode(lir: &Lir, Instruction { mnemonic, argument, .. }: Instruction, zero_page: bool) -> Mode {
+    use Mnemonic::*;
     match argument {
-        Argument::None if matches!(mnemonic, Mnemonic::Asl | Mnemonic::Lsr | Mnemonic::Rol | Mnemonic::Ror) => {
-            Mode::Accumulator
-        }
+        Argument::None if matches!(mnemonic, Asl | Lsr | Rol | Ror | Inc | Dec) => Mode::Accumulator,
         Argument::None | Argument::Asm(_) => Mode::Implied,
         Argument::Number(_) => Mode::Immediate,
         Argument::Var(var) if lir.is_constant(var) => Mode::Immediate,
-        Argument::Memory(address, _) if matches!(lir.addresses[address].base, Base::Pair(..)) => Mode::IndirectY,
-        Argument::Var(_) | Argument::Memory(_, None) if zero_page => Mode::ZeroPage,
+        Argument::Memory(id, index) if lir.addresses[id].needs_a() => {
+            match (lir.addresses[id].is_indirect(), lir.addresses[id].is_far, index.is_some()) {
+                (true, false, true) => Mode::IndirectY,
+                (true, false, false) => Mode::ZeroPageIndirect,
+                (true, true, true) => Mode::IndirectLongY,
+                (true, true, false) => Mode::IndirectLong,
+                (false, _, true) => Mode::LongX,
+                (false, _, false) => Mode::Long,
+            }
+        }
+        Argument::Var(_) | Argument::Part(..) | Argument::Memory(_, None) if zero_page => Mode::ZeroPage,
         Argument::Memory(_, Some(Reg::X)) if zero_page => Mode::ZeroPageX,
-        Argument::Memory(_, Some(_)) if zero_page && mnemonic == Mnemonic::Ldx => Mode::ZeroPageY,
+        Argument::Memory(_, Some(_)) if zero_page && mnemonic == Ldx => Mode::ZeroPageY,
+        Argument::Targets { .. } if mnemonic == Jmp => Mode::AbsoluteIndirectX,
         Argument::Memory(_, Some(Reg::X)) | Argument::Targets { index: Reg::X, .. } => Mode::AbsoluteX,
         Argument::Memory(_, Some(_)) | Argument::Targets { .. } => Mode::AbsoluteY,
-        Argument::Var(_) | Argument::Memory(_, None) | Argument::Routine(_) => Mode::Absolute,
+        Argument::Routine(_) if mnemonic == Jsl => Mode::Long,
+        Argument::Var(_) | Argument::Part(..) | Argument::Memory(_, None) | Argument::Routine(_) => Mode::Absolute,
         Argument::Skip => Mode::Relative,
     }
 }
 
+pub fn size(instruction: Instruction, mode: Mode) -> u8 {
+    mode.size() + u8::from(instruction.is_wide && mode == Mode::Immediate)
+}
+
 impl<'a> Mover<'a> {
     pub fn new(lir: &'a Lir, prices: Prices, records: bool) -> Self {
-        Self { lir, prices, trail: Vec::new(), records }
+        Self { lir, prices, is_wide: false, carry_is_free: false, trail: Vec::new(), records }
     }
 
     pub fn code(&self, path: &Path) -> Vec<Instruction> {
@@ -108,13 +119,61 @@ impl<'a> Mover<'a> {
     }
 
     /// Counts scalars as in the zero page and arrays as outside it, so that any allocation is legal.
-    pub fn emit(&mut self, mut path: Path, mnemonic: Mnemonic, argument: Argument) -> Path {
-        let instruction = Instruction { mnemonic, argument };
-        let mode = mode(self.lir, instruction, !matches!(argument, Argument::Memory(_, Some(_))));
-        let cycles = isa::cycles(mnemonic, mode).expect("forms use only modes that exist");
+    fn append(&mut self, mut path: Path, instruction: Instruction) -> Path {
+        use Mnemonic::*;
+        let mode = mode(self.lir, instruction, !matches!(instruction.argument, Argument::Memory(_, Some(_))));
+        let encoding =
+            isa::encoding(self.lir.cpu, instruction.mnemonic, mode).expect("forms use only modes that exist");
+        let for_high_byte = match instruction.mnemonic {
+            _ if !instruction.is_wide || mode == Mode::Accumulator => 0,
+            Txa | Tya => 0,
+            Asl | Lsr | Rol | Ror | Inc | Dec => 2,
+            _ => 1,
+        };
         // Arrays that do get the zero page are shorter by X.
         let bias = if mode == Mode::AbsoluteY { 0.1 } else { 0.0 };
-        path.cost += self.prices.of(cycles.into(), f32::from(mode.size()) + bias);
+        path.cost +=
+            self.prices.of((encoding.cycles + for_high_byte).into(), f32::from(size(instruction, mode)) + bias);
+        if self.records {
+            self.trail.push((instruction, path.last));
+            path.last = self.trail.len() as u32;
+        }
+        path
+    }
+
+    pub fn with_width(&mut self, mut path: Path, is_wide: bool) -> Path {
+        if path.state.is_wide == is_wide {
+            return path;
+        }
+        let clears_carry = is_wide && self.carry_is_free && path.state.carry == Carry::Unknown;
+        if clears_carry {
+            path.state.carry = Carry::Clear;
+        }
+        path.state.is_wide = is_wide;
+        let (mnemonic, flags) =
+            (if is_wide { Mnemonic::Rep } else { Mnemonic::Sep }, NARROW_A | u16::from(clears_carry));
+        self.append(path, Instruction { mnemonic, argument: Argument::Number(flags), is_wide: false })
+    }
+
+    pub fn emit(&mut self, path: Path, mnemonic: Mnemonic, argument: Argument) -> Path {
+        let is_wide = match argument {
+            _ if !self.lir.is_65816() => false,
+            Argument::Var(var) => self.lir.is_word(var),
+            Argument::Memory(address, _) => self.lir.addresses[address].is_word,
+            Argument::Part(..) => false,
+            _ => self.is_wide && !matches!(mnemonic, Mnemonic::Txa | Mnemonic::Tya),
+        };
+        self.emit_as(path, Instruction { mnemonic, argument, is_wide })
+    }
+
+    /// Sets the width of A first, if that matters to the instruction.
+    pub fn emit_as(&mut self, mut path: Path, mut instruction: Instruction) -> Path {
+        let mnemonic = instruction.mnemonic;
+        instruction.is_wide &= instruction.has_width();
+        if path.state.is_wide != instruction.is_wide && instruction.has_width() {
+            path = self.with_width(path, instruction.is_wide);
+        }
+        path = self.append(path, instruction);
         if mnemonic.flags_changed().intersects(Flags::NZ) {
             path.state.flags = NOTHING;
             if path.state.carry == Carry::InZeroFlag {
@@ -123,10 +182,6 @@ impl<'a> Mover<'a> {
         }
         if mnemonic.flags_changed().intersects(Flags::C) {
             path.state.carry = Carry::Unknown;
-        }
-        if self.records {
-            self.trail.push((instruction, path.last));
-            path.last = self.trail.len() as u32;
         }
         path
     }
@@ -152,9 +207,21 @@ impl<'a> Mover<'a> {
         path
     }
 
+    pub fn transfer(&self, from: Reg, to: Reg) -> Option<Mnemonic> {
+        match (from, to) {
+            (Reg::A, Reg::X) => Some(Mnemonic::Tax),
+            (Reg::A, Reg::Y) => Some(Mnemonic::Tay),
+            (Reg::X, Reg::A) => Some(Mnemonic::Txa),
+            (Reg::Y, Reg::A) => Some(Mnemonic::Tya),
+            (Reg::X, Reg::Y) if self.lir.is_65816() => Some(Mnemonic::Txy),
+            (Reg::Y, Reg::X) if self.lir.is_65816() => Some(Mnemonic::Tyx),
+            _ => None,
+        }
+    }
+
     fn copy(&mut self, path: Path, from: Reg, to: Reg) -> Option<Path> {
-        let mut path = self.implied(path, transfer(from, to)?);
         let var = path.state.held(from);
+        let mut path = self.implied(path, self.transfer(from, to).filter(|_| !self.lir.is_word(var))?);
         path.state.set(to, var, path.state.is_dirty(from));
         path.state.flags = var;
         Some(path)
@@ -181,11 +248,15 @@ impl<'a> Mover<'a> {
             return smallvec![path.locking(reg)];
         }
         let mut paths = Paths::new();
-        if path.is_locked(reg) {
+        let is_word = || match operand.source {
+            Source::Memory(address) => self.lir.addresses[address].is_word,
+            _ => self.lir.is_word(operand.var),
+        };
+        if path.is_locked(reg) || reg != Reg::A && self.lir.is_65816() && is_word() {
             return paths;
         }
         let holds = |from: &Reg| operand.var != NOTHING && path.state.held(*from) == operand.var;
-        if let Some(from) = REGISTERS.into_iter().filter(holds).find(|&from| transfer(from, reg).is_some()) {
+        if let Some(from) = REGISTERS.into_iter().filter(holds).find(|&from| self.transfer(from, reg).is_some()) {
             for vacated in self.vacate(path.locking(from), reg) {
                 paths.extend(self.copy(vacated, from, reg));
             }
@@ -211,9 +282,7 @@ impl<'a> Mover<'a> {
             Reg::X => &[Reg::Y],
             Reg::Y => &[Reg::X],
         };
-        if reg != Reg::A
-            && matches!(operand.source, Source::Memory(address) if matches!(self.lir.addresses[address].base, Base::Pair(..)))
-        {
+        if reg != Reg::A && matches!(operand.source, Source::Memory(address) if self.lir.addresses[address].needs_a()) {
             return;
         }
         for (addressed, argument) in self.in_memory(path, operand, indexes) {
@@ -222,7 +291,7 @@ impl<'a> Mover<'a> {
                     .lir
                     .as_number(operand.var)
                     .zip(self.lir.as_number(vacated.state.held(reg)))
-                    .map(|(new, old)| new.wrapping_sub(old));
+                    .map(|(new, old)| new.wrapping_sub(old) as u8);
                 let mut loaded = match (step, reg) {
                     (Some(1), Reg::X | Reg::Y) => {
                         self.implied(vacated, if reg == Reg::X { Mnemonic::Inx } else { Mnemonic::Iny })
@@ -244,18 +313,24 @@ impl<'a> Mover<'a> {
         match operand.source {
             Source::Home => smallvec![(self.flush(path, operand.var), Argument::Var(operand.var))],
             Source::Memory(address) => self.address(path, address, indexes),
+            Source::Part(word, high) => smallvec![(self.flush(path, word), Argument::Part(word, high))],
             Source::Nowhere => Addressed::new(),
         }
     }
 
     pub fn address(&mut self, mut path: Path, id: AddressId, mut indexes: &[Reg]) -> Addressed {
         let address = &self.lir.addresses[id];
-        let Some(index) = address.index else { return smallvec![(path, Argument::Memory(id, None))] };
-        if let Base::Pair(low, high) = address.base {
-            path = self.flush(path, low);
-            path = self.flush(path, high);
-            indexes = if indexes.contains(&Reg::Y) { &[Reg::Y] } else { &[] };
+        if address.needs_a() {
+            let only: &[Reg] = if address.is_indirect() { &[Reg::Y] } else { &[Reg::X] };
+            if !indexes.contains(&only[0]) {
+                return Addressed::new();
+            }
+            indexes = only;
         }
+        if let Base::Pointer(vars) = address.base {
+            path = vars.into_iter().fold(path, |path, var| self.flush(path, var));
+        }
+        let Some(index) = address.index else { return smallvec![(path, Argument::Memory(id, None))] };
         if let Some(&reg) = indexes.iter().find(|&&reg| path.state.held(reg) == index) {
             return smallvec![(path.locking(reg), Argument::Memory(id, Some(reg)))];
         }
@@ -307,6 +382,7 @@ impl<'a> Mover<'a> {
             .map(|reg| (reg, operand(to.held(reg))))
             .collect();
         let path = self.fill(path, &wanted)?;
+        let path = self.with_width(path, to.is_wide);
         Some(if to.carry == Carry::Unknown { path } else { self.with_carry(path, to.carry) })
     }
 }

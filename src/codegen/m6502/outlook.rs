@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::forms::Outlook;
-use super::lir::{Base, CarryIn, Ins, Kind, Lir, NOTHING, REGISTERS, Source, Test, Var};
+use super::lir::{CarryIn, Ins, Kind, Lir, NOTHING, REGISTERS, Source, Test, Var};
 use super::live::{Liveness, Uses};
 use super::state::{Carry, State};
 use crate::ir::{Block, Cfg, LoopId};
@@ -70,6 +70,7 @@ impl<'a> Ahead<'a> {
     /// What of a state is of use on entry to a block.
     pub fn entering(&self, block: Block, state: State, carry: Option<bool>) -> State {
         let mut entry = State::default();
+        entry.is_wide = state.is_wide;
         for reg in REGISTERS {
             let var = state.held(reg);
             if self.live.at_start[block].contains(var) || self.constants[block].contains(&var) {
@@ -110,9 +111,8 @@ impl<'a> Ahead<'a> {
                     let address = &lir.addresses[from];
                     let stores_result = ins.results.first() == Some(&store.operands[0].var)
                         && outlooks[position + 1].released.contains(&store.operands[0].var);
-                    let can_modify = !address.is_hardware
-                        && !matches!(address.base, Base::Pair(..))
-                        && address.index != ins.results.first().copied();
+                    let can_modify =
+                        !address.is_hardware && !address.needs_a() && address.index != ins.results.first().copied();
                     (stores_result && can_modify && address.is_same(&lir.addresses[*to])).then_some(from)
                 }
                 _ => None,

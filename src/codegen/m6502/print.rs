@@ -4,7 +4,7 @@ use super::Routine;
 use super::code::{Line, opposite};
 use super::convention::{Convention, Location};
 use super::lir::{Base, Home, Reg, Var};
-use super::moves::mode;
+use super::moves::{mode, size};
 use super::state::{Argument, Instruction};
 use crate::codegen::banks::stubs::Stubs;
 use crate::codegen::frames::Frames;
@@ -13,7 +13,7 @@ use crate::codegen::names::{Names, is_label, plain};
 use crate::codegen::symbols::Symbols;
 use crate::diag::{FileId, Sources, Span};
 use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage, Value};
-use crate::isa::Mode;
+use crate::isa::{Mnemonic, Mode};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
@@ -47,6 +47,8 @@ struct Writer<'a> {
     aliases: IndexMap<(String, String), String>,
     text: String,
     line: Option<(FileId, usize)>,
+    /// The width of A that the assembler was last told.
+    is_wide: bool,
 }
 
 impl Printer<'_> {
@@ -59,9 +61,11 @@ impl Printer<'_> {
             aliases: IndexMap::new(),
             text: String::new(),
             line: None,
+            is_wide: false,
         };
         let (sizes, labels) = writer.measure();
         writer.body(&sizes);
+        writer.declare_width(false);
         let heading = writer.heading(convention);
         let aliases = writer
             .aliases
@@ -100,7 +104,7 @@ impl Writer<'_> {
         let size = |line: &Line| match line {
             Line::Label(_) => 0,
             Line::Instruction(Instruction { argument: Argument::Asm(_), .. }, _) => UNKNOWN_LENGTH,
-            Line::Instruction(instruction, _) => self.mode(*instruction).size().into(),
+            Line::Instruction(instruction, _) => size(*instruction, self.mode(*instruction)).into(),
             Line::Branch(..) | Line::Jump(_, Some(_)) => 2,
             Line::Jump(_, None) => 3,
             Line::Targets(_, targets) => 2 * targets.len() as u32,
@@ -153,10 +157,17 @@ impl Writer<'_> {
                     writeln!(self.text, "    {} :+\n    jmp L{}\n:", opposite(*branch).name(), numbers[&target.0])
                 }
                 Line::Branch(branch, target) => writeln!(self.text, "    {} L{}", branch.name(), numbers[&target.0]),
+                Line::Jump(target, Some(Mnemonic::Bra)) if size == 2 => {
+                    writeln!(self.text, "    bra L{}", numbers[&target.0])
+                }
                 Line::Jump(target, Some(branch)) if size == 2 => {
                     writeln!(self.text, "    {} L{} ; always", branch.name(), numbers[&target.0])
                 }
                 Line::Jump(target, _) => writeln!(self.text, "    jmp L{}", numbers[&target.0]),
+                Line::Targets(_, targets) if self.routine.lir.is_65816() => {
+                    let list: Vec<_> = targets.iter().map(|target| format!("L{}", numbers[target])).collect();
+                    writeln!(self.text, "L{position}_low: .addr {}", list.join(", "))
+                }
                 Line::Targets(_, targets) => {
                     let list =
                         targets.iter().map(|target| format!("L{}-1", numbers[target])).collect::<Vec<_>>().join(", ");
@@ -183,11 +194,23 @@ impl Writer<'_> {
         }
     }
 
+    fn declare_width(&mut self, is_wide: bool) {
+        if std::mem::replace(&mut self.is_wide, is_wide) != is_wide {
+            self.text.push_str(if is_wide { "    .a16\n" } else { "    .a8\n" });
+        }
+    }
+
     fn instruction(&mut self, instruction: Instruction, position: usize) {
         let Printer { program, symbols, .. } = self.printer;
+        if instruction.has_width() || matches!(instruction.argument, Argument::Asm(_)) {
+            self.declare_width(instruction.is_wide);
+        }
         let operand = match instruction.argument {
             Argument::None if self.mode(instruction) == Mode::Accumulator => " a".into(),
             Argument::None => String::new(),
+            Argument::Number(flags) if matches!(instruction.mnemonic, Mnemonic::Rep | Mnemonic::Sep) => {
+                format!(" #${flags:02X}")
+            }
             Argument::Number(number) => format!(" #{}", number_text(number)),
             Argument::Skip => " :+".into(),
             Argument::Routine(callee) => {
@@ -200,12 +223,12 @@ impl Writer<'_> {
                         if let Line::Targets(first, _) = line { Some((at, *first)) } else { None }
                     });
                 let (at, first) = table.expect("a switch ends in its table");
-                format!(
-                    " L{at}_{}{},{}",
-                    if high { "high" } else { "low" },
-                    if first > 0 { format!("-{first}") } else { String::new() },
-                    register_name(index)
-                )
+                let is_jump = instruction.mnemonic == Mnemonic::Jmp;
+                let lead =
+                    if first > 0 { format!("-{}", u32::from(first) << u8::from(is_jump)) } else { String::new() };
+                let (table, index) =
+                    (format!("L{at}_{}{lead}", if high { "high" } else { "low" }), register_name(index));
+                if is_jump { format!(" (.loword({table}),{index})") } else { format!(" {table},{index}") }
             }
             Argument::Asm(value) => {
                 let Op::Asm(pieces) = &program.functions[self.id][value] else { unreachable!("it was split from one") };
@@ -217,7 +240,9 @@ impl Writer<'_> {
                 _ = writeln!(self.text, ".scope\n{}\n.endscope", pieces.iter().map(piece).collect::<String>());
                 return;
             }
-            Argument::Var(_) | Argument::Memory(..) => format!(" {}", self.memory_operand(instruction)),
+            Argument::Var(_) | Argument::Part(..) | Argument::Memory(..) => {
+                format!(" {}", self.memory_operand(instruction))
+            }
         };
         _ = writeln!(self.text, "    {}{operand}", instruction.mnemonic.name());
     }
@@ -226,8 +251,10 @@ impl Writer<'_> {
         let (Printer { program, frames, memory, symbols, .. }, lir) = (self.printer, &self.routine.lir);
         let (var, inside, index) = match instruction.argument {
             Argument::Var(var) => (Some(var), None, None),
+            Argument::Part(..) => (None, None, None),
             Argument::Memory(address, index) => match lir.addresses[address].base {
-                Base::Pair(low, _) => (Some(low), None, index),
+                Base::Pointer([low, ..]) => (Some(low), None, index),
+                Base::Arithmetic(register) => return format!("${register:04X}"),
                 _ => (None, lir.addresses[address].reach.map(|reach| reach.1.low as i32), index),
             },
             _ => unreachable!("it names memory"),
@@ -253,8 +280,14 @@ impl Writer<'_> {
             _ => false,
         };
         match (self.mode(instruction), var.map(|var| lir.vars[var].home)) {
-            (_, Some(Home::AddressByte { high, .. })) => format!("#{}({text})", if high { '>' } else { '<' }),
+            (_, Some(Home::Address { .. })) if var.is_some_and(|var| lir.is_word(var)) => format!("#.loword({text})"),
+            (_, Some(Home::Address { byte, .. })) => format!("#{}({text})", ['<', '>', '^'][usize::from(byte)]),
             (Mode::IndirectY, _) => format!("({text}),y"),
+            (Mode::ZeroPageIndirect, _) => format!("({text})"),
+            (Mode::IndirectLongY, _) => format!("[{text}],y"),
+            (Mode::IndirectLong, _) => format!("[{text}]"),
+            (Mode::Long, _) => format!("f:{text}"),
+            (Mode::LongX, _) => format!("f:{text},x"),
             (mode, _) => {
                 let text = if starts_low && mode.size() == 3 { format!("a:.loword({text})") } else { text };
                 index.map_or(text.clone(), |index| format!("{text},{}", register_name(index)))
@@ -266,7 +299,7 @@ impl Writer<'_> {
         let (object, byte) = self.routine.lir.vars[var].name?;
         let object = &self.printer.program.objects[object];
         Some(byte.map_or(object.name.clone(), |byte| {
-            if object.size == 2 { object.byte_name(byte.into()) } else { format!("{}.{byte}", object.name) }
+            if object.size == 2 { object.plane_name(byte.into(), 1) } else { format!("{}.{byte}", object.name) }
         }))
     }
 
@@ -277,8 +310,8 @@ impl Writer<'_> {
         let place = |location: &Location| match *location {
             Location::Register(reg) => Some(format!("{reg:?}")),
             Location::Home(var) => {
-                let (slot, high) = frames.home(self.id, var);
-                Some(symbols.expression(Item::Slot(slot), high.into(), 0))
+                let (slot, byte) = frames.home(self.id, var);
+                Some(symbols.expression(Item::Slot(slot), byte.into(), 0))
             }
             Location::Argument(byte) => Some(symbols.expression(Item::Arguments, byte.into(), 0)),
             Location::Unused => None,
@@ -298,7 +331,7 @@ impl Writer<'_> {
     }
 }
 
-fn number_text(number: u8) -> String {
+fn number_text(number: u16) -> String {
     if number < 100 { number.to_string() } else { format!("${number:02X}") }
 }
 

@@ -69,7 +69,8 @@ fn keep_carries_in_the_flag(lir: &mut Lir, block: Block, uses: &SecondaryMap<Var
             _ => None,
         };
         let data = &mut lir.blocks[block];
-        let byte = data.code[position].results.first().copied().filter(|&byte| uses[byte] == 1);
+        let byte =
+            data.code[position].results.first().copied().filter(|&byte| uses[byte] == 1 && !lir.vars[byte].is_word);
         if let (Some(is_bit), Some(byte)) = (is_bit, byte) {
             let user = (position + 1..data.code.len())
                 .find(|&at| data.code[at].changes_carry())
@@ -101,7 +102,9 @@ fn find_steps(lir: &mut Lir, block: Block) {
         let ins = &lir.blocks[block].code[position];
         let is_alone = ins.kind == Kind::Add(CarryIn::Clear) && !feeds_carry;
         feeds_carry = if ins.changes_carry() { ins.is_chained() } else { feeds_carry };
-        if is_alone && let Some(amount @ (1..=3 | 253..)) = lir.as_number(ins.operands[1].var) {
+        let signed =
+            |var| lir.as_number(var).map(|number| if lir.is_word(var) { number as i16 } else { (number as i8).into() });
+        if is_alone && let Some(amount @ (1..=3 | -3..=-1)) = signed(ins.operands[1].var) {
             lir.blocks[block].code[position].kind = Kind::Step(amount as i8);
         }
     }
@@ -151,7 +154,7 @@ pub fn merge_tests(lir: &mut Lir, cfg: &Cfg) {
             let exits = [exit(0), exit(pivot), exit(255)];
             let (test, operands, exits) = match changes[..] {
                 [1] => (Test::Zero, vec![var], [exits[2], exits[0], exits[2]]),
-                _ => (Test::Compare, vec![var, lir.number(pivot)], exits),
+                _ => (Test::Compare, vec![var, lir.byte(pivot)], exits),
             };
             let data = &mut lir.blocks[block];
             let last = data.code.last_mut().expect("it has a test");
@@ -165,7 +168,8 @@ pub fn merge_tests(lir: &mut Lir, cfg: &Cfg) {
 fn test_of(lir: &Lir, block: Block) -> Option<(Var, impl Fn(u8) -> Exit + use<>)> {
     let (last, exits) = (lir.blocks[block].code.last()?, lir.blocks[block].exits.clone());
     let (pivot, is_sign) = match last.kind {
-        Kind::Branch(Test::Compare) => (lir.as_number(last.operands[1].var)?, false),
+        _ if lir.is_word(last.operands.first()?.var) => return None,
+        Kind::Branch(Test::Compare) => (lir.as_number(last.operands[1].var)? as u8, false),
         Kind::Branch(Test::Zero) => (0, false),
         Kind::Branch(Test::Negative) => (128, true),
         _ => return None,

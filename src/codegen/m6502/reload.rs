@@ -2,7 +2,7 @@
 //! A value whose every use can do so needs no home, and its load needs no instruction.
 
 use super::Context;
-use super::lir::{AddressId, Base, Ins, Kind, Lir, Source, Var};
+use super::lir::{AddressId, Ins, Kind, Lir, Source, Var};
 use super::live::{Liveness, Uses};
 use crate::ir::{Block, Cfg};
 use cranelift_entity::SecondaryMap;
@@ -79,7 +79,8 @@ fn offer_sources(lir: &mut Lir, block: Block, liveness: &Liveness, held: &mut Ve
     });
     let mut code = std::mem::take(&mut lir.blocks[block].code);
     for (position, live) in live_after.iter().enumerate() {
-        let takes_memory = !matches!(code[position].kind, Kind::Call(..) | Kind::Return | Kind::Switch(_));
+        let takes_memory =
+            !matches!(code[position].kind, Kind::Call(..) | Kind::Return | Kind::Switch(_) | Kind::Part(_));
         let used: SmallVec<[Var; 4]> = lir.uses(&code[position]).collect();
         for at in (0..code[position].operands.len()).filter(|_| takes_memory) {
             let var = code[position].operands[at].var;
@@ -88,7 +89,7 @@ fn offer_sources(lir: &mut Lir, block: Block, liveness: &Liveness, held: &mut Ve
             let only_use = found
                 .unused_load
                 .filter(|_| !live.contains(&var) && used.iter().filter(|&&other| other == var).count() == 1);
-            let stays_cheap = !matches!(address.base, Base::Pair(..))
+            let stays_cheap = !address.is_indirect()
                 && address.index.is_none_or(|index| live.contains(&index) || used.contains(&index));
             if only_use.is_some() || stays_cheap && !address.volatile {
                 code[position].operands[at].source = Source::Memory(found.address);

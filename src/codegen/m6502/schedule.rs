@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
             return true;
         }
         let ins = &self.code[at];
-        let reads = matches!(ins.kind, Kind::Load(_))
+        let reads = matches!(ins.kind, Kind::Load(_) | Kind::Part(_) | Kind::Join)
             || ins.kind == Kind::Copy && self.lir.cell_of(ins.operands[0].var).is_some();
         reads && !self.users[at].is_empty()
     }

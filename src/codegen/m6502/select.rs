@@ -126,7 +126,7 @@ impl<'a> Selector<'a> {
                 (
                     (path.cost / 64.0).floor(),
                     path.cost % 64.0,
-                    REGISTERS.into_iter().all(same) && path.state.carry == from.carry,
+                    REGISTERS.into_iter().all(same) && path.state.carry == from.carry && to.is_wide == from.is_wide,
                 )
             });
             *self.transitions.entry((next, from, to)).or_insert(found)

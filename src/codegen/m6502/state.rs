@@ -42,12 +42,15 @@ pub struct State {
     dirty: u8,
     pub carry: Carry,
     pub note: Note,
+    /// The 65816 works on 16 bits of A and of memory. A keeps what it holds when this changes.
+    pub is_wide: bool,
 }
 
 impl std::hash::Hash for State {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         let [a, x, y] = self.registers.map(|var| u64::from(var.as_u32()));
-        let small = u64::from(self.dirty) | (self.carry as u64) << 3 | (self.note as u64) << 5;
+        let small =
+            u64::from(self.dirty) | (self.carry as u64) << 3 | (self.note as u64) << 5 | u64::from(self.is_wide) << 7;
         hasher.write_u64(a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ small << 56);
     }
 }
@@ -100,14 +103,16 @@ impl State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Argument {
     None,
-    Number(u8),
+    Number(u16),
     /// A constant, or a variable's home.
     Var(Var),
+    /// The low byte of the home of a word, or the high byte.
+    Part(Var, bool),
     Memory(AddressId, Option<Reg>),
     /// A branch over the next instruction.
     Skip,
     Routine(FunctionId),
-    /// The table of a switch's high address bytes, or of its low ones.
+    /// The table of a switch's high address bytes, or of its low ones. The 65816 has one table of both.
     Targets {
         high: bool,
         index: Reg,
@@ -120,4 +125,34 @@ pub enum Argument {
 pub struct Instruction {
     pub mnemonic: Mnemonic,
     pub argument: Argument,
+    /// It works on a word.
+    pub is_wide: bool,
+}
+
+impl Instruction {
+    /// Whether what it does depends on the width of A.
+    pub fn has_width(&self) -> bool {
+        use Mnemonic::*;
+        matches!(
+            self.mnemonic,
+            Lda | Sta
+                | Stz
+                | Adc
+                | Sbc
+                | And
+                | Ora
+                | Eor
+                | Cmp
+                | Asl
+                | Lsr
+                | Rol
+                | Ror
+                | Inc
+                | Dec
+                | Pha
+                | Pla
+                | Txa
+                | Tya
+        )
+    }
 }

@@ -1,4 +1,4 @@
-//! Arithmetic on rows of bytes. Bytes that are constants fold as they go.
+//! Arithmetic on rows of bytes or words. Constants fold as they go.
 
 use super::{Bytes, Splitter};
 use crate::codegen::m6502::lir::{CarryIn, Kind, Var};
@@ -23,11 +23,13 @@ impl Splitter<'_> {
         let byte = |at: usize| {
             let shift = (8 * at as u32).min(Int::BITS - 1);
             match held.get(at.min(top)) {
-                _ if range.low >> shift == range.high >> shift => self.lir.number((range.low >> shift) as u8),
-                Some(&var) if at <= top => var,
+                // A word is better left whole, whatever is known of half of it.
+                _ if self.by_words && held.get(at).is_some_and(|&var| self.words.is_part(var)) => held[at],
+                _ if range.low >> shift == range.high >> shift => self.lir.byte((range.low >> shift) as u8),
+                Some(&var) if at <= top => self.nearby(var),
                 Some(&var) => self.sign_of(var),
                 // Nothing looks at a byte that was not demanded.
-                None => self.lir.number(0),
+                None => self.lir.byte(0),
             }
         };
         (0..count).map(byte).collect()
@@ -35,7 +37,7 @@ impl Splitter<'_> {
 
     fn sign_of(&mut self, var: Var) -> Var {
         if let Some(number) = self.lir.as_number(var) {
-            return self.lir.number(if number < 128 { 0 } else { 255 });
+            return self.lir.byte(if number < 128 { 0 } else { 255 });
         }
         let sign = self.signs.get(&var).copied().unwrap_or_else(|| self.emit(Kind::SignFill, &[var]));
         self.signs.extend([(var, sign), (sign, sign)]);
@@ -45,21 +47,29 @@ impl Splitter<'_> {
     pub(super) fn logic(&mut self, op: BinOp, a: Var, b: Var) -> Var {
         let (a, b) = if self.lir.as_number(a).is_some() { (b, a) } else { (a, b) };
         match (op, self.lir.as_number(a), self.lir.as_number(b)) {
-            (_, Some(a), Some(b)) => self.lir.number(op.eval(a.into(), b.into()) as u8),
-            (BinOp::And, _, Some(255)) | (BinOp::Or | BinOp::Xor, _, Some(0)) => a,
-            (BinOp::And, _, Some(0)) | (BinOp::Or, _, Some(255)) => b,
+            (_, Some(left), Some(right)) => self.lir.number_like(a, op.eval(left.into(), right.into()) as u16),
+            (BinOp::And, _, Some(number)) if number == self.lir.max(a) => a,
+            (BinOp::Or, _, Some(number)) if number == self.lir.max(a) => b,
+            (BinOp::Or | BinOp::Xor, _, Some(0)) => a,
+            (BinOp::And, _, Some(0)) => b,
             (BinOp::And, ..) => self.emit(Kind::And, &[a, b]),
             (BinOp::Or, ..) => self.emit(Kind::Or, &[a, b]),
             _ => self.emit(Kind::Xor, &[a, b]),
         }
     }
 
-    pub(super) fn logic_with(&mut self, op: BinOp, a: Var, number: u8) -> Var {
-        let b = self.lir.number(number);
+    pub(super) fn logic_with(&mut self, op: BinOp, a: Var, number: u16) -> Var {
+        let b = self.lir.number_like(a, number);
         self.logic(op, a, b)
     }
 
     pub(super) fn add_or_subtract(&mut self, op: BinOp, a: &[Var], b: &[Var], carry_after: Option<bool>) -> Bytes {
+        let (a, b) = (self.units(a), self.units(b));
+        let sum = self.add_units(op, &a, &b, carry_after);
+        self.parts(&sum)
+    }
+
+    pub(super) fn add_units(&mut self, op: BinOp, a: &[Var], b: &[Var], carry_after: Option<bool>) -> Bytes {
         let adds = op == BinOp::Add;
         let mut carry = if adds { CarryIn::Clear } else { CarryIn::Set };
         let known = |set: bool| if set { CarryIn::Set } else { CarryIn::Clear };
@@ -68,18 +78,20 @@ impl Splitter<'_> {
             let (a, b) =
                 if adds && self.lir.is_constant(a) && self.lir.as_number(b).is_none() { (b, a) } else { (a, b) };
             // To subtract is to add the complement.
-            let addend = self.lir.as_number(b).map(|number| u16::from(if adds { number } else { !number }));
-            let total = self.lir.as_number(a).zip(addend).map(|(a, b)| u16::from(a) + b);
+            let max = u32::from(self.lir.max(a));
+            let addend = self.lir.as_number(b).map(|number| if adds { number.into() } else { max - u32::from(number) });
+            let total = self.lir.as_number(a).zip(addend).map(|(a, b)| u32::from(a) + b);
             sum.push(match (total, addend, carry) {
                 (Some(total), _, CarryIn::Clear | CarryIn::Set) => {
-                    let total = total + u16::from(carry == CarryIn::Set);
-                    carry = known(total > 255);
-                    self.lir.number(total as u8)
+                    let total = total + u32::from(carry == CarryIn::Set);
+                    carry = known(total > max);
+                    self.lir.number_like(a, total as u16)
                 }
-                (_, Some(0), CarryIn::Clear) | (_, Some(255), CarryIn::Set) => a,
+                (_, Some(0), CarryIn::Clear) => a,
+                (_, Some(addend), CarryIn::Set) if addend == max => a,
                 _ => {
                     let byte = self.emit(if adds { Kind::Add(carry) } else { Kind::Subtract(carry) }, &[a, b]);
-                    carry = total.filter(|&total| total != 255).map_or(CarryIn::Chained, |total| known(total > 255));
+                    carry = total.filter(|&total| total != max).map_or(CarryIn::Chained, |total| known(total > max));
                     byte
                 }
             });
@@ -118,7 +130,7 @@ impl Splitter<'_> {
     }
 
     /// One chain of rolls, through the bytes in the order given.
-    fn roll<'v>(
+    pub(super) fn roll<'v>(
         &mut self,
         kind: fn(CarryIn) -> Kind,
         mut carry: CarryIn,
@@ -136,26 +148,34 @@ impl Splitter<'_> {
         }
     }
 
-    /// Shifts one byte by 1 to 7 places. A long way is shorter backward, through the carry.
-    fn shift_byte(&mut self, mut byte: Var, leftward: bool, count: u32) -> Var {
+    /// Shifts a byte or a word by less than its width. A long way is shorter backward, through the carry.
+    pub(super) fn shift_unit(&mut self, mut unit: Var, leftward: bool, mut count: u32) -> Var {
         let (forward, backward): (fn(_) -> _, fn(_) -> _) =
             if leftward { (Kind::RollLeft, Kind::RollRight) } else { (Kind::RollRight, Kind::RollLeft) };
-        let shift = |number: u8| if leftward { number << count } else { number >> count };
-        if let Some(number) = self.lir.as_number(byte) {
-            return self.lir.number(shift(number));
+        let shift = |number: u16, count| if leftward { number << count } else { number >> count };
+        if let Some(number) = self.lir.as_number(unit) {
+            return self.lir.number_like(unit, shift(number, count));
         }
-        if count <= 5 {
-            return (0..count).fold(byte, |byte, _| self.emit(forward(CarryIn::Clear), &[byte]));
+        let (max, bits) = (self.lir.max(unit), self.lir.max(unit).count_ones());
+        if count + 2 + bits / 16 >= bits {
+            for turn in 0..=bits - count {
+                unit = self.emit(backward(if turn == 0 { CarryIn::Clear } else { CarryIn::Chained }), &[unit]);
+            }
+            return self.logic_with(BinOp::And, unit, shift(max, count));
         }
-        for turn in 0..9 - count {
-            byte = self.emit(backward(if turn == 0 { CarryIn::Clear } else { CarryIn::Chained }), &[byte]);
+        if count >= 8 {
+            let swapped = self.emit(Kind::Swap, &[unit]);
+            (unit, count) = (self.logic_with(BinOp::And, swapped, shift(max, 8)), count - 8);
         }
-        self.logic_with(BinOp::And, byte, shift(255))
+        (0..count).fold(unit, |unit, _| self.emit(forward(CarryIn::Clear), &[unit]))
     }
 
     fn shift_left(&mut self, held: &[Var], range: Range, count: u32, width: usize) -> Bytes {
         let (whole, bits) = (width.min(count as usize / 8), count % 8);
-        let zero = self.lir.number(0);
+        if self.by_words && bits > 0 && width.is_multiple_of(2) {
+            return self.shift_words_left(held, range, count, width);
+        }
+        let zero = self.lir.byte(0);
         let mut bytes = self.extend(held, range, width - whole);
         let fits = |turns: u32, bytes: usize| range.low >= 0 && range.bits().saturating_add(turns) <= 8 * bytes as u32;
         let moving = (1..bytes.len()).find(|&count| fits(bits, count)).unwrap_or(bytes.len());
@@ -164,10 +184,10 @@ impl Splitter<'_> {
             (1..=5, 1) if fits(bits, 1) => {
                 (0..bits).for_each(|_| self.roll(Kind::RollLeft, CarryIn::Clear, bytes[..1].iter_mut(), Some(false)))
             }
-            (_, 1) => bytes[0] = self.shift_byte(bytes[0], true, bits),
+            (_, 1) => bytes[0] = self.shift_unit(bytes[0], true, bits),
             (3.., 2) if fits(0, 1) => {
                 (bytes[1], bytes[0]) =
-                    (self.shift_byte(bytes[0], false, 8 - bits), self.shift_byte(bytes[0], true, bits))
+                    (self.shift_unit(bytes[0], false, 8 - bits), self.shift_unit(bytes[0], true, bits))
             }
             _ if bits as usize * moving <= (8 - bits as usize) * (moving + 1) => {
                 for turn in 1..=bits {
@@ -194,6 +214,9 @@ impl Splitter<'_> {
     /// `bytes` reaches at least as far as the result needs.
     pub(super) fn shift_right(&mut self, bytes: &[Var], range: Range, count: u32, width: usize) -> Bytes {
         let (whole, bits) = (count as usize / 8, count % 8);
+        if self.by_words && bits > 0 && range.bytes() as usize > whole + 1 {
+            return self.shift_words_right(bytes, range, count, width);
+        }
         let range = range.apply(BinOp::Shr, Range::exactly(8 * whole as Int));
         if bits == 0 {
             return bytes[whole..][..width].into();
@@ -210,22 +233,22 @@ impl Splitter<'_> {
             (bits..8).for_each(|_| self.roll(Kind::RollLeft, CarryIn::Clear, bytes.iter_mut(), None));
             bytes.remove(0);
         } else if signed && bits == 1 {
-            let half = self.lir.number(128);
+            let half = self.lir.byte(128);
             self.push(Kind::Compare, &[bytes[top], half], None);
             self.roll(Kind::RollRight, CarryIn::Chained, bytes.iter_mut().rev(), None);
         } else {
             // A signed number shifts as an unsigned one with a bias, which comes off afterwards.
             bytes[top] = self.logic_with(BinOp::Xor, bytes[top], if signed { 128 } else { 0 });
             if top == 0 {
-                bytes[0] = self.shift_byte(bytes[0], false, bits);
+                bytes[0] = self.shift_unit(bytes[0], false, bits);
             }
             for turn in (0..bits).filter(|_| top > 0) {
                 let count = if range.low >= 0 { (range.bits() - turn).div_ceil(8) as usize } else { bytes.len() };
                 self.roll(Kind::RollRight, CarryIn::Clear, bytes[..count.min(top + 1)].iter_mut().rev(), None);
             }
             if signed {
-                let bias = self.lir.number((128u8 >> bits).wrapping_neg());
-                bytes[top] = self.add_or_subtract(BinOp::Add, &[bytes[top]], &[bias], None)[0];
+                let bias = self.lir.byte((128u8 >> bits).wrapping_neg());
+                bytes[top] = self.add_units(BinOp::Add, &[bytes[top]], &[bias], None)[0];
             }
         }
         self.extend(&bytes, range.apply(BinOp::Shr, Range::exactly(bits.into())), width)

@@ -33,7 +33,8 @@ impl Splitter<'_> {
     /// A byte that is zero if the two values are equal.
     fn difference(&mut self, left: Value, right: Value) -> Var {
         let count = self.range(left).union(self.range(right)).narrowest().bytes() as usize;
-        let (a, b, zero) = (self.operand(left, count), self.operand(right, count), self.lir.number(0));
+        let (a, b) = (self.operand(left, count), self.operand(right, count));
+        let zero = self.lir.byte(0);
         a.into_iter().zip(b).fold(zero, |any, (a, b)| {
             let differs = self.logic(BinOp::Xor, a, b);
             self.logic(BinOp::Or, differs, any)
@@ -41,7 +42,7 @@ impl Splitter<'_> {
     }
 
     pub(super) fn truth(&mut self, op: BinOp, left: Value, right: Value) -> Var {
-        let (zero, one) = (self.lir.number(0), self.lir.number(1));
+        let (zero, one) = (self.lir.byte(0), self.lir.byte(1));
         let opposite = if matches!(op, BinOp::Eq | BinOp::Ne) {
             let differs = self.difference(left, right);
             if self.range(left).union(self.range(right)).within(Range::BOOLEAN) {
@@ -54,10 +55,11 @@ impl Splitter<'_> {
             }
             false
         } else {
-            let Less { mut a, mut b, ranges, negated } = self.less(op, left, right);
+            let Less { a, b, ranges, negated } = self.less(op, left, right);
+            let (mut a, mut b) = (self.units(&a), self.units(&b));
             for top in [a.last_mut(), b.last_mut()].into_iter().flatten().filter(|_| ranges[0].union(ranges[1]).low < 0)
             {
-                *top = self.logic_with(BinOp::Xor, *top, 128);
+                *top = self.logic_with(BinOp::Xor, *top, self.lir.top_bit(*top));
             }
             self.compare_by_chain(&a, &b);
             !negated
@@ -75,11 +77,13 @@ impl Splitter<'_> {
             Op::Binary(op @ (BinOp::Eq | BinOp::Ne), left, right) => {
                 let count = self.range(left).union(self.range(right)).narrowest().bytes() as usize;
                 let (a, b) = (self.operand(left, count), self.operand(right, count));
+                let (a, b) = (self.units(&a), self.units(&b));
                 if op == BinOp::Eq { self.branch_equal(&a, &b, yes, no) } else { self.branch_equal(&a, &b, no, yes) }
             }
             _ => match with_constant(self.function, test, BinOp::And) {
                 Some((value, mask)) if mask > 0 && mask.count_ones() == 1 && mask.ilog2() % 8 == 7 => {
-                    let top = self.operand(value, mask.ilog2() as usize / 8 + 1).pop().expect("one byte at least");
+                    let bytes = self.operand(value, mask.ilog2() as usize / 8 + 1);
+                    let top = self.units(&bytes).pop().expect("one byte at least");
                     self.finish(Kind::Branch(Test::Negative), &[top], &[yes, no, no]);
                 }
                 _ => {
@@ -96,18 +100,19 @@ impl Splitter<'_> {
     }
 
     fn branch_zero(&mut self, bytes: &[Var], zero: Block, other: Block) {
-        let any = bytes
-            .iter()
+        self.by_words &= bytes.len().is_multiple_of(2);
+        let any = self
+            .units(bytes)
+            .into_iter()
             .rev()
-            .copied()
             .reduce(|any, byte| self.logic(BinOp::Or, any, byte))
             .expect("one byte at least");
         self.order(any, None, [other, zero, other]);
     }
 
-    /// Branches on how two bytes compare. No second byte means zero.
+    /// Branches on how two bytes or words compare. No second one means zero.
     fn order(&mut self, a: Var, b: Option<Var>, [less, equal, greater]: [Block; 3]) {
-        let b = b.unwrap_or_else(|| self.lir.number(0));
+        let (b, max) = (b.unwrap_or_else(|| self.lir.number_like(a, 0)), self.lir.max(a));
         match (self.lir.as_number(a), self.lir.as_number(b)) {
             (Some(a), Some(b)) => {
                 self.finish(Kind::Jump, &[], &[[less, equal, greater][(a.cmp(&b) as isize + 1) as usize]])
@@ -116,14 +121,14 @@ impl Splitter<'_> {
             (_, Some(0)) if equal == greater => self.finish(Kind::Jump, &[], &[equal]),
             (_, Some(0)) => self.finish(Kind::Branch(Test::Zero), &[a], &[greater, equal, greater]),
             (_, Some(1)) if equal == greater => self.order(a, None, [less, less, greater]),
-            (_, Some(128)) if equal == greater => {
+            (_, Some(number)) if number == self.lir.top_bit(a) && equal == greater => {
                 self.finish(Kind::Branch(Test::Negative), &[a], &[greater, less, less])
             }
-            (_, Some(255)) if equal != greater && less != greater && less != equal => {
+            (_, Some(number)) if number == max && equal != greater && less != greater && less != equal => {
                 self.order(a, Some(b), [less, equal, equal])
             }
-            (_, Some(number @ ..255)) if less == equal => {
-                let above = self.lir.number(number + 1);
+            (_, Some(number)) if number < max && less == equal => {
+                let above = self.lir.number_like(a, number + 1);
                 self.order(a, Some(above), [less, greater, greater]);
             }
             _ => self.finish(Kind::Branch(Test::Compare), &[a, b], &[less, equal, greater]),
@@ -138,11 +143,12 @@ impl Splitter<'_> {
         }
     }
 
-    fn branch_less(&mut self, Less { mut a, mut b, mut ranges, .. }: Less, less: Block, other: Block) {
-        let (top, half) = (a.len() - 1, self.lir.number(128));
+    fn branch_less(&mut self, Less { mut a, b, mut ranges, .. }: Less, less: Block, other: Block) {
         if ranges[0].union(ranges[1]).low < 0 {
             let Some(number) = ranges[1].single() else { return self.branch_less_signed(&a, &b, ranges, less, other) };
-            let sign = a[top.min(ranges[0].bytes() as usize - 1)];
+            let signed_bytes = a.len().min(ranges[0].bytes() as usize);
+            let sign = self.units(&a[..signed_bytes]).pop().expect("one byte at least");
+            let half = self.lir.number_like(sign, self.lir.top_bit(sign));
             if number == 0 {
                 return self.order(sign, Some(half), [other, less, less]);
             }
@@ -152,12 +158,13 @@ impl Splitter<'_> {
             } else {
                 (Range::new(Int::MIN, -1), rest, other)
             };
-            let sign = if ranges[0].low < 0 { sign } else { self.lir.number(0) };
+            let sign = if ranges[0].low < 0 { sign } else { self.lir.number_like(sign, 0) };
             self.order(sign, Some(half), [positive, negative, negative]);
             self.current = rest;
             ranges[0] = ranges[0].intersect(same_sign);
             a = self.extend(&a, ranges[0], a.len());
         }
+        let (mut a, mut b) = (self.units(&a), self.units(&b));
         while a.len() > 1 && self.lir.as_number(b[0]) == Some(0) {
             a.remove(0);
             b.remove(0);
@@ -190,8 +197,9 @@ impl Splitter<'_> {
     }
 
     fn branch_less_signed(&mut self, a: &[Var], b: &[Var], ranges: [Range; 2], less: Block, other: Block) {
-        let top = a.len() - 1;
         let overflows = ranges[0].apply(BinOp::Sub, ranges[1]).union(Range::exactly(-1)).bytes() as usize > a.len();
+        let (a, b) = (self.units(a), self.units(b));
+        let top = a.len() - 1;
         if top > 0 {
             self.compare_by_chain(&a[..top], &b[..top]);
         }

@@ -1,17 +1,25 @@
 //! Cuts a function's values into the bytes that their ranges and their users need.
+//!
+//! On the 65816 an operation may instead join its operands' bytes to words, and cut its result up again. Joining what
+//! was just cut is free, and the parts that nothing uses are pruned, so a chain of such operations is left with words.
 
 mod bytes;
 mod compare;
+mod multiplier;
+mod places;
+mod widths;
+mod words;
 
 use super::Context;
 use super::convention::{Convention, Location, fixed_location};
-use super::lir::{Address, AddressId, Base, Exit, Home, Ins, Kind, Lir, LowBlock, Var};
+use super::lir::{Address, AddressId, Base, Exit, Ins, Kind, Lir, LowBlock, Var};
 use crate::diag::Span;
-use crate::ir::{self, BinOp, Block, Function, Op, Place, Range, Storage, Terminator, Type, Value};
+use crate::ir::{self, BinOp, Block, Function, Op, Range, Terminator, Value};
 use crate::opt::demand::Demand;
 use crate::opt::edit::instructions;
-use crate::opt::memory::{bounds, is_volatile, object_of};
+use crate::opt::memory::object_of;
 use crate::opt::ranges::Ranges;
+use crate::opt::switches::table_indexes;
 use crate::opt::weights::BlockWeights;
 use arrayvec::ArrayVec;
 use cranelift_entity::SecondaryMap;
@@ -20,9 +28,6 @@ use smallvec::SmallVec;
 
 /// Lowest first.
 type Bytes = SmallVec<[Var; 4]>;
-
-/// A pointer's bytes are set up at most this many loops out, to spare the zero page.
-const HOISTED_LOOPS: usize = 2;
 
 struct Splitter<'a> {
     context: &'a Context<'a>,
@@ -40,7 +45,13 @@ struct Splitter<'a> {
     current: Block,
     span: Span,
     signs: FxHashMap<Var, Var>,
-    pairs: FxHashMap<(Var, Var), Vec<(Block, Base)>>,
+    pointers: FxHashMap<[Var; 3], Vec<(Block, Base)>>,
+    /// Which values are computed by words, and whether the present one is.
+    is_wide: SecondaryMap<Value, bool>,
+    by_words: bool,
+    words: words::Words,
+    /// The quotient and the remainder of the block's divisions.
+    divided: FxHashMap<(Value, Value), [Bytes; 2]>,
     result_bytes: usize,
     /// What an interrupt routine puts back in `nespc_args` as it returns.
     saved_arguments: Vec<Var>,
@@ -58,13 +69,18 @@ pub fn split(
     result: Option<Range>,
     saved_arguments: u8,
 ) -> Lir {
+    let demand = Demand::truncated(function, ranges);
     let mut splitter = Splitter {
+        is_wide: widths::wide_values(context, function, ranges, &demand, weights),
+        by_words: false,
+        words: Default::default(),
+        divided: FxHashMap::default(),
         context,
         function,
         ranges,
         weights,
-        demand: Demand::truncated(function, ranges),
-        lir: Lir::new(),
+        demand,
+        lir: Lir::new(context.program.cpu, function.bank),
         bytes: SecondaryMap::new(),
         arriving: SecondaryMap::new(),
         defined_in: SecondaryMap::new(),
@@ -72,7 +88,7 @@ pub fn split(
         current: Function::ENTRY,
         span: function.span,
         signs: FxHashMap::default(),
-        pairs: FxHashMap::default(),
+        pointers: FxHashMap::default(),
         result_bytes: result.map_or(0, |range| range.bytes() as usize),
         saved_arguments: Vec::new(),
         stacked: None,
@@ -80,7 +96,9 @@ pub fn split(
     for (block, data) in &function.blocks {
         splitter.lir.blocks.push(LowBlock { weight: weights[block], ..LowBlock::default() });
         for &param in &data.params {
-            splitter.arriving[param] = (0..splitter.width(param)).map(|_| splitter.lir.temporary()).collect();
+            splitter.by_words = splitter.is_wide[param];
+            let units = splitter.spans(splitter.width(param));
+            splitter.arriving[param] = units.map(|(_, is_word)| splitter.lir.temporary(is_word)).collect();
         }
     }
     splitter.enter(fixed, saved_arguments);
@@ -102,7 +120,13 @@ impl Splitter<'_> {
     }
 
     fn emit(&mut self, kind: Kind, operands: &[Var]) -> Var {
-        let result = self.lir.temporary();
+        let is_word = match kind {
+            Kind::Load(address) => self.lir.addresses[address].is_word,
+            Kind::Part(_) => false,
+            Kind::Join => true,
+            _ => operands.first().is_some_and(|&var| self.lir.is_word(var)),
+        };
+        let result = self.lir.temporary(is_word);
         self.defined_in[result] = Some(self.source);
         self.push(kind, operands, Some(result));
         result
@@ -159,13 +183,18 @@ impl Splitter<'_> {
         let data = &self.function.blocks[block];
         (self.source, self.current) = (block, block);
         self.signs.clear();
+        self.words.leave_block();
+        self.divided.clear();
         self.span = data.insts.first().map_or(data.span, |&first| self.function.insts[first].span);
         for &param in &data.params {
-            let bytes = self.arriving[param].clone().into_iter().map(|var| self.emit(Kind::Copy, &[var])).collect();
+            let units: Bytes =
+                self.arriving[param].clone().into_iter().map(|var| self.emit(Kind::Copy, &[var])).collect();
+            let bytes = self.parts(&units);
             self.define(param, bytes);
         }
         for &value in &data.insts {
             self.span = self.function.insts[value].span;
+            self.by_words = self.is_wide[value];
             let bytes = self.instruction(value);
             self.define(value, bytes);
         }
@@ -175,8 +204,12 @@ impl Splitter<'_> {
 
     fn define(&mut self, value: Value, bytes: Bytes) {
         for (&var, byte) in bytes.iter().zip(0..) {
-            let name = self.function.insts[value].variable.map(|object| (object, (bytes.len() > 1).then_some(byte)));
-            self.lir.vars[var].name = self.lir.vars[var].name.or(name);
+            let word = self.words.whole(var, false).map(|word| (word, 2));
+            for (var, size) in [(var, 1)].into_iter().chain(word) {
+                let name =
+                    self.function.insts[value].variable.map(|object| (object, (bytes.len() > size).then_some(byte)));
+                self.lir.vars[var].name = self.lir.vars[var].name.or(name);
+            }
         }
         self.bytes[value] = bytes;
     }
@@ -185,22 +218,10 @@ impl Splitter<'_> {
         let width = self.width(value);
         match &self.function[value] {
             Op::Store(ty, place, stored) => {
-                for (byte, var) in self.operand(*stored, ty.bytes() as usize).into_iter().enumerate() {
-                    match self.locate(place, byte) {
-                        Ok(cell) => self.push(Kind::Copy, &[var], Some(cell)),
-                        Err(address) => self.push(Kind::Store(address), &[var], None),
-                    }
-                }
+                self.store(*ty, place, *stored);
                 Bytes::new()
             }
-            Op::Load(ty, place) => {
-                let is_volatile = is_volatile(&self.context.program.objects, place);
-                let load = |byte| match self.locate(place, byte) {
-                    Ok(cell) => self.emit(Kind::Copy, &[cell]),
-                    Err(address) => self.emit(Kind::Load(address), &[]),
-                };
-                (0..if is_volatile { ty.bytes() as usize } else { width }).map(load).collect()
-            }
+            Op::Load(ty, place) => self.load(*ty, place, width),
             Op::Call(callee, arguments) => self.call(*callee, arguments, width),
             Op::Asm(_) => {
                 self.push(Kind::Asm(value), &[], None);
@@ -209,6 +230,7 @@ impl Splitter<'_> {
             _ if width == 0 => Bytes::new(),
             Op::Wrap(_, inner) | Op::Expose(inner) => self.operand(*inner, width),
             Op::Address(place) => self.address_bytes(place),
+            &Op::Bank(object) => [self.address_byte(object, 0, 2)].into_iter().collect(),
             &Op::Binary(op, left, right) if op.is_comparison() => [self.truth(op, left, right)].into_iter().collect(),
             &Op::Binary(op, left, right) => self.binary(op, left, right, self.ranges.of_value(value), width),
             Op::Const(_) | Op::Param(..) => unreachable!("these stand in no block"),
@@ -232,83 +254,14 @@ impl Splitter<'_> {
             }
             (BinOp::And | BinOp::Or | BinOp::Xor, _) => {
                 let (a, b) = (self.operand(left, width), self.operand(right, width));
-                a.into_iter().zip(b).map(|(a, b)| self.logic(op, a, b)).collect()
+                let (a, b) = (self.units(&a), self.units(&b));
+                let units: Bytes = a.into_iter().zip(b).map(|(a, b)| self.logic(op, a, b)).collect();
+                self.parts(&units)
             }
+            (BinOp::Mul, None) => self.hardware_product(left, right, width),
+            (BinOp::Div | BinOp::Mod, _) => self.hardware_division(op, left, right, width),
             _ => unreachable!("the optimiser leaves no {op:?} but these"),
         }
-    }
-
-    fn address_bytes(&mut self, place: &Place) -> Bytes {
-        let id = object_of(place).expect("the optimiser adds offsets to pointers itself");
-        let (object, offset) = (&self.context.program.objects[id], place.offset);
-        let [low, high] = [false, true].map(|high| self.lir.fixed(Home::AddressByte { object: id, offset, high }));
-        let bytes = match object.storage {
-            _ if object.on_stack => [self.stacked.expect("`enter` found it").0, self.lir.number(1)],
-            Storage::Absolute(address) => {
-                (address.wrapping_add_signed(offset) as u16).to_le_bytes().map(|byte| self.lir.number(byte))
-            }
-            _ if object.aligned => [self.lir.number(offset as u8), high],
-            _ => [low, high],
-        };
-        bytes.into_iter().collect()
-    }
-
-    /// One byte of a place: a cell, or else an address.
-    fn locate(&mut self, place: &Place, byte: usize) -> Result<Var, AddressId> {
-        let objects = &self.context.program.objects;
-        let mut index = place.indexes.first().map(|index| self.operand(index.value, 1)[0]);
-        let object = object_of(place).map(|id| (id, &objects[id]));
-        let (base, reach) = match (place.base, object) {
-            (ir::Base::Object(_), Some((id, object))) => {
-                let mut offset = place.offset + byte as i32 * object.byte_stride as i32;
-                if self.context.is_cell[id] {
-                    return Ok(self.lir.fixed(Home::Cell(id, offset)));
-                }
-                let reach = place.indexes.first().map_or(Range::exactly(0), bounds).plus(offset.into());
-                if let Some(number) = index.and_then(|index| self.lir.as_number(index)) {
-                    (offset, index) = (offset + i32::from(number), None);
-                }
-                (Base::Object(id, offset), Some((id, reach)))
-            }
-            (ir::Base::Pointer(pointer) | ir::Base::Within(_, pointer), _) => {
-                index = index.or_else(|| Some(self.lir.number(place.offset as u8)));
-                (self.pair(pointer), object.map(|(id, _)| (id, Range::ANY)))
-            }
-            (ir::Base::Object(_), None) => unreachable!("an object was named"),
-        };
-        let is_ram = |address: u32| address < 0x2000 || (0x6000..0x8000).contains(&address);
-        let is_hardware =
-            object.is_some_and(|(_, object)| matches!(object.storage, Storage::Absolute(at) if !is_ram(at)));
-        Err(self.lir.addresses.push(Address { base, index, reach, volatile: is_volatile(objects, place), is_hardware }))
-    }
-
-    /// Copies a pointer to a pair. Each byte is copied outside the loops that do not change it.
-    fn pair(&mut self, pointer: Value) -> Base {
-        let (bytes, cfg) = (self.operand(pointer, 2), &self.ranges.cfg);
-        let mut made = self.pairs.get(&(bytes[0], bytes[1])).into_iter().flatten();
-        if let Some(&(_, pair)) = made.rfind(|(block, _)| cfg.dominates(*block, self.source)) {
-            return pair;
-        }
-        let [(low_block, low), (high_block, high)] = [bytes[0], bytes[1]].map(|byte| {
-            let invariant = |&id: &ir::LoopId| self.defined_in[byte].is_none_or(|block| !cfg.in_loop(block, id));
-            let preheaders = cfg
-                .loops_around(self.source)
-                .take(HOISTED_LOOPS)
-                .take_while(invariant)
-                .filter_map(|id| cfg.preheader(id));
-            let block = preheaders.filter(|&block| self.weights[block] < self.weights[self.source]).last();
-            let half = self.lir.temporary();
-            let code = &mut self.lir.blocks[block.unwrap_or(self.current)].code;
-            let (at, span) = match (block, code.last()) {
-                (Some(_), Some(jump)) => (code.len() - 1, jump.span),
-                _ => (code.len(), self.span),
-            };
-            code.insert(at, Ins::new(Kind::Copy, &[byte], Some(half), span));
-            (block.unwrap_or(self.source), half)
-        });
-        let complete_in = if cfg.dominates(low_block, high_block) { high_block } else { low_block };
-        self.pairs.entry((bytes[0], bytes[1])).or_default().push((complete_in, Base::Pair(low, high)));
-        Base::Pair(low, high)
     }
 
     fn call(&mut self, callee: ir::FunctionId, arguments: &[Value], width: usize) -> Bytes {
@@ -332,7 +285,7 @@ impl Splitter<'_> {
             }
         }
         call.kind = Kind::Call(callee, registers);
-        call.results = (0..convention.result_bytes().min(3)).map(|_| self.lir.temporary()).collect();
+        call.results = (0..convention.result_bytes().min(3)).map(|_| self.lir.temporary(false)).collect();
         let mut result: Bytes = call.results.iter().copied().collect();
         result.iter().for_each(|&var| self.defined_in[var] = Some(self.source));
         self.lir.blocks[self.current].code.push(call);
@@ -344,13 +297,15 @@ impl Splitter<'_> {
     }
 
     fn terminator(&mut self, terminator: &Terminator) {
+        self.by_words = matches!(terminator, Terminator::Branch(test, ..) if self.is_wide[*test]);
         match terminator {
             Terminator::Jump(next, arguments) => {
                 for (&param, &argument) in self.function.blocks[*next].params.iter().zip(arguments) {
                     // A byte that is known only on this path is cheaper left where it is than set again.
                     let held = self.bytes[argument].clone();
-                    let bytes = self.extend(&held, self.ranges.of_value(argument), self.arriving[param].len());
-                    for (arriving, var) in self.arriving[param].clone().into_iter().zip(bytes) {
+                    self.by_words = self.is_wide[param];
+                    let bytes = self.extend(&held, self.ranges.of_value(argument), self.width(param));
+                    for (arriving, var) in self.arriving[param].clone().into_iter().zip(self.units(&bytes)) {
                         self.push(Kind::Copy, &[var], Some(arriving));
                     }
                 }
@@ -358,7 +313,9 @@ impl Splitter<'_> {
             }
             &Terminator::Branch(test, yes, no) => self.branch(test, yes, no),
             Terminator::Switch(selector, cases, default) => {
-                let (range, index) = (self.range(*selector).intersect(Type::BYTE.range()), self.operand(*selector, 1));
+                let (range, index) =
+                    (self.range(*selector).intersect(table_indexes(self.lir.cpu)), self.operand(*selector, 1));
+
                 let target = |number| cases.iter().find(|case| case.0.contains(number)).map_or(*default, |case| case.1);
                 let targets: Vec<_> = (range.low..=range.high).map(target).collect();
                 self.finish(

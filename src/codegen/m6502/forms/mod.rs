@@ -1,9 +1,12 @@
 //! The instruction sequences that each operation can become. One form of each works from any state.
 
+mod calls;
+mod words;
+
 use super::Context;
-use super::lir::{AddressId, CarryIn, Ins, Kind, NOTHING, Operand, REGISTERS, Reg, Source, Test, Var};
-use super::live::touched;
+use super::lir::{AddressId, Base, CarryIn, Ins, Kind, NOTHING, Operand, REGISTERS, Reg, Source, Test, Var};
 use super::moves::{Mover, Path, Paths, STORES, by_register};
+use super::multiplier;
 use super::state::{Argument, Carry, Note, State};
 use crate::isa::Mnemonic::{self, *};
 use smallvec::SmallVec;
@@ -45,6 +48,12 @@ impl Forms<'_, '_> {
         let note = std::mem::take(&mut state.note);
         let path = Path::new(state);
         let operands = &self.ins.operands;
+        if self.mover.lir.is_65816() {
+            let sized = operands.iter().map(|operand| operand.var).chain(self.ins.results.iter().copied()).next();
+            self.mover.is_wide = sized.is_some_and(|var| self.mover.lir.is_word(var));
+            self.mover.carry_is_free =
+                !self.ins.is_chained() && (self.ins.changes_carry() || !self.outlook.feeds_carry);
+        }
         match self.ins.kind {
             Kind::Copy => self.copy(path, operands[0]),
             Kind::Load(address) => self.copy(path, Operand { var: NOTHING, source: Source::Memory(address) }),
@@ -54,7 +63,7 @@ impl Forms<'_, '_> {
             Kind::Add(carry) => self.add(path, carry),
             Kind::Step(amount) => {
                 if !self.outlook.feeds_carry {
-                    self.add_number(path, amount as u8);
+                    self.add_number(path, amount as u16 & self.max());
                 }
                 self.step(path, amount, None, None);
             }
@@ -67,6 +76,9 @@ impl Forms<'_, '_> {
             Kind::Or => self.either_way(path, Ora, None),
             Kind::Xor => self.either_way(path, Eor, None),
             Kind::SignFill => self.sign_fill(path),
+            Kind::Part(high) => self.part(path, operands[0].var, high),
+            Kind::Join => self.join(path, operands[0], operands[1]),
+            Kind::Swap => self.swap(path),
             Kind::Call(callee, ref registers) => {
                 self.call(path, registers, self.context.conventions[&callee].changes, Argument::Routine(callee));
             }
@@ -94,6 +106,11 @@ impl Forms<'_, '_> {
 
     fn result(&self) -> Var {
         self.ins.results[0]
+    }
+
+    /// The largest number that the operation works on.
+    fn max(&self) -> u16 {
+        self.mover.lir.max(self.ins.operands[0].var)
     }
 
     fn finish(&mut self, mut path: Path) {
@@ -146,14 +163,21 @@ impl Forms<'_, '_> {
         self.finish(path);
     }
 
-    fn copy(&mut self, path: Path, operand: Operand) {
+    fn needs_no_register(&self, stored: Operand) -> bool {
+        self.mover.lir.is_65816() && self.mover.lir.as_number(stored.var) == Some(0)
+    }
+
+    fn copy(&mut self, mut path: Path, operand: Operand) {
         let result = self.result();
+        // The result's old value is dead, unless it helps to find the new one.
+        if !self.mover.lir.uses(self.ins).any(|var| var == result) {
+            path.state.forget(result);
+        }
+        if self.needs_no_register(operand) {
+            let stored = self.mover.emit(path, Stz, Argument::Var(result));
+            self.define_in_memory(stored, false);
+        }
         for reg in REGISTERS {
-            // The result's old value is dead, unless it helps to find the new one.
-            let mut path = path;
-            if !self.mover.lir.uses(self.ins).any(|var| var == result) {
-                path.state.forget(result);
-            }
             self.each_fetch(path, reg, operand, |forms, path| {
                 if operand.var != NOTHING && !forms.outlook.dying.contains(&operand.var) && operand.var != result {
                     let stored = forms.mover.emit(path, by_register(reg, STORES), Argument::Var(result));
@@ -161,7 +185,7 @@ impl Forms<'_, '_> {
                 }
                 for mut path in forms.consume(path, reg) {
                     let has_flags = path.state.flags == operand.var
-                        && (operand.var != NOTHING || matches!(forms.ins.kind, Kind::Load(_)));
+                        && (operand.var != NOTHING || matches!(forms.ins.kind, Kind::Load(_) | Kind::Part(_)));
                     path.state.forget(result);
                     path.state.set(reg, result, true);
                     if has_flags && forms.outlook.tested == result {
@@ -175,17 +199,34 @@ impl Forms<'_, '_> {
 
     fn store(&mut self, path: Path, address: AddressId) {
         let operand = self.ins.operands[0];
-        let is_indexed = self.mover.lir.addresses[address].index.is_some();
+        let target = &self.mover.lir.addresses[address];
+        if self.needs_no_register(operand) && !target.needs_a() {
+            for (path, argument) in self.mover.address(path, address, &[Reg::X]) {
+                let path = self.mover.emit(path, Stz, argument);
+                self.finish_store(path, address);
+            }
+        }
         for reg in REGISTERS.into_iter().filter(|&reg| {
-            if is_indexed { reg == Reg::A } else { Self::likely(&path, operand).any(|likely| likely == reg) }
+            if target.index.is_some() || target.needs_a() {
+                reg == Reg::A
+            } else {
+                Self::likely(&path, operand).any(|likely| likely == reg)
+            }
         }) {
             self.each_fetch(path, reg, operand, |forms, path| {
                 for (path, argument) in forms.mover.address(path, address, INDEXES) {
                     let path = forms.mover.emit(path, by_register(reg, STORES), argument);
-                    forms.finish(path);
+                    forms.finish_store(path, address);
                 }
             });
         }
+    }
+
+    fn finish_store(&mut self, mut path: Path, address: AddressId) {
+        if let Base::Arithmetic(register) = self.mover.lir.addresses[address].base {
+            path = (0..multiplier::nops_after(register)).fold(path, |path, _| self.mover.implied(path, Nop));
+        }
+        self.finish(path);
     }
 
     /// `first` in A, then an instruction that takes `second`.
@@ -211,6 +252,7 @@ impl Forms<'_, '_> {
     ) -> impl Fn(&mut Mover, Path, Argument) -> Path + use<> {
         let after = self.ins.carry_after;
         move |mover, mut path, argument| {
+            path = mover.with_width(path, mover.is_wide);
             match carry {
                 Some(CarryIn::Chained) if path.state.carry == Carry::InZeroFlag => path.cost = f32::INFINITY,
                 Some(CarryIn::Chained) | None => {}
@@ -233,12 +275,13 @@ impl Forms<'_, '_> {
         }
     }
 
-    fn add_number(&mut self, path: Path, number: u8) {
+    fn add_number(&mut self, path: Path, number: u16) {
         let a = self.ins.operands[0];
         // With the carry set, one less does the same. A large addend reads better as a subtraction.
-        let ways = [(Adc, CarryIn::Clear, number), (Sbc, CarryIn::Set, number.wrapping_neg())];
-        let (mnemonic, carry, number) =
-            ways[usize::from(path.state.carry == Carry::Set || path.state.carry != Carry::Clear && number >= 128)];
+        let ways = [(Adc, CarryIn::Clear, number), (Sbc, CarryIn::Set, number.wrapping_neg() & self.max())];
+        let (mnemonic, carry, number) = ways[usize::from(
+            path.state.carry == Carry::Set || path.state.carry != Carry::Clear && number > self.max() / 2,
+        )];
         let run = self.arithmetic(mnemonic, Some(carry));
         self.each_fetch(path, Reg::A, a, |forms, path| {
             forms.overwrite(path, Reg::A, |mover, path| run(mover, path, Argument::Number(number)))
@@ -261,7 +304,9 @@ impl Forms<'_, '_> {
             _ if feeds_carry => {}
 
             (Some(0), CarryIn::Chained) => self.step(path, 1, Some(Bcc), Some(Carry::Unknown)),
-            (Some(255), CarryIn::Chained) => self.step(path, -1, Some(Bcs), Some(Carry::Unknown)),
+            (Some(number), CarryIn::Chained) if number == self.max() => {
+                self.step(path, -1, Some(Bcs), Some(Carry::Unknown))
+            }
             _ => {}
         }
     }
@@ -270,6 +315,9 @@ impl Forms<'_, '_> {
     fn step(&mut self, path: Path, amount: i8, skip: Option<Mnemonic>, carry: Option<Carry>) {
         let run = |mover: &mut Mover, mut path: Path, mnemonic, argument| {
             if let Some(branch) = skip {
+                if matches!(mnemonic, Inc | Dec) {
+                    path = mover.with_width(path, mover.is_wide);
+                }
                 path = mover.emit(path, branch, Argument::Skip);
                 // The step is mostly skipped.
                 path.cost -= mover.prices.cycle * if argument == Argument::None { 0.5 } else { 3.0 };
@@ -280,7 +328,8 @@ impl Forms<'_, '_> {
             path
         };
         let before = self.found.len();
-        for (reg, mnemonics) in [(Reg::X, [Dex, Inx]), (Reg::Y, [Dey, Iny])] {
+        let in_a = self.mover.lir.is_65816().then_some((Reg::A, [Dec, Inc]));
+        for (reg, mnemonics) in [(Reg::X, [Dex, Inx]), (Reg::Y, [Dey, Iny])].into_iter().chain(in_a) {
             let mnemonic = mnemonics[usize::from(amount > 0)];
             self.each_fetch(path, reg, self.ins.operands[0], |forms, path| {
                 forms.overwrite(path, reg, |mover, path| run(mover, path, mnemonic, Argument::None));
@@ -325,20 +374,20 @@ impl Forms<'_, '_> {
             self.step(path, -1, Some(Bcs), Some(Carry::Unknown));
         }
         if path.state.holder(b.var).is_some() {
-            let add = self.arithmetic(Adc, Some(carry));
+            let (add, all) = (self.arithmetic(Adc, Some(carry)), self.max());
             self.accumulate(path, b, a, |mover, path, argument| {
-                let path = mover.emit(path, Eor, Argument::Number(255));
+                let path = mover.emit(path, Eor, Argument::Number(all));
                 add(mover, path, argument)
             });
         }
     }
 
     fn signed_less(&mut self, path: Path, carry: CarryIn) {
-        let subtract = self.arithmetic(Sbc, Some(carry));
+        let (subtract, sign) = (self.arithmetic(Sbc, Some(carry)), self.max() / 2 + 1);
         self.accumulate(path, self.ins.operands[0], self.ins.operands[1], |mover, path, argument| {
             let path = subtract(mover, path, argument);
             let path = mover.emit(path, Bvc, Argument::Skip);
-            mover.emit(path, Eor, Argument::Number(128))
+            mover.emit(path, Eor, Argument::Number(sign))
         });
     }
 
@@ -424,79 +473,6 @@ impl Forms<'_, '_> {
                     self.finish(path);
                 }
             }
-        }
-    }
-
-    fn call(&mut self, path: Path, registers: &[Reg], changes: [bool; 3], target: Argument) {
-        let wanted: SmallVec<[_; 3]> = registers.iter().copied().zip(self.ins.operands.iter().copied()).collect();
-        let Some(mut path) = self.mover.fill(path, &wanted) else { return };
-        let (touched, lir) = (touched(self.context, self.ins).expect("it is a call"), self.mover.lir);
-        let held = REGISTERS.map(|reg| path.state.held(reg));
-        for var in held
-            .into_iter()
-            .filter(|&var| lir.cell_of(var).is_some_and(|cell| touched.reads(cell) || touched.writes(cell)))
-        {
-            path = self.mover.flush(path, var);
-        }
-        let lost = |reg: &Reg| changes[*reg as usize] || (*reg as usize) < self.ins.results.len();
-        let lost: SmallVec<[Reg; 3]> = REGISTERS.into_iter().filter(lost).collect();
-        let mut paths: Paths = [lost.iter().fold(path, |path, &reg| path.locking(reg))].into_iter().collect();
-        for &reg in &lost {
-            paths = paths.into_iter().flat_map(|path| self.consume(path, reg)).collect();
-            paths.iter_mut().for_each(|path| path.state.set(reg, NOTHING, false));
-        }
-        for path in paths {
-            let mut path = self.mover.emit(path, if matches!(target, Argument::Asm(_)) { Nop } else { Jsr }, target);
-            (path.state.flags, path.state.carry) = (NOTHING, Carry::Unknown);
-            let held = REGISTERS.map(|reg| path.state.held(reg));
-            let written = held.into_iter().filter(|&var| lir.cell_of(var).is_some_and(|cell| touched.writes(cell)));
-            written.chain(self.ins.results.iter().copied()).for_each(|var| path.state.forget(var));
-            REGISTERS.into_iter().zip(&self.ins.results).for_each(|(reg, &var)| path.state.set(reg, var, true));
-            self.finish(path);
-        }
-    }
-
-    fn flush_all(&mut self, path: Path, wanted: impl Fn(Var) -> bool) -> Path {
-        let held = REGISTERS.map(|reg| path.state.held(reg));
-        held.into_iter().filter(|&var| wanted(var)).fold(path, |path, var| self.mover.flush(path, var))
-    }
-
-    fn move_stack(&mut self, path: Path, amount: u8) {
-        let mut path = self.flush_all(path, |_| true);
-        path.state = State::default();
-        path = [Tsx, Txa, Clc].into_iter().fold(path, |path, mnemonic| self.mover.implied(path, mnemonic));
-        path = self.mover.emit(path, Adc, Argument::Number(amount));
-        path = [Tax, Txs].into_iter().fold(path, |path, mnemonic| self.mover.implied(path, mnemonic));
-        if self.ins.results.is_empty() {
-            self.finish(path)
-        } else {
-            self.overwrite(path, Reg::X, |mover, path| mover.implied(path, Inx))
-        }
-    }
-
-    /// Pushes the target's address, for the `rts` that ends the block.
-    fn switch(&mut self, path: Path) {
-        for &index in INDEXES {
-            self.each_fetch(path, index, self.ins.operands[0], |forms, path| {
-                for mut path in forms.consume(path, Reg::A) {
-                    for high in [true, false] {
-                        path = forms.mover.emit(path, Lda, Argument::Targets { high, index });
-                        path = forms.mover.implied(path, Pha);
-                    }
-                    path.state.set(Reg::A, NOTHING, false);
-                    forms.finish(path);
-                }
-            });
-        }
-    }
-
-    fn leave(&mut self, path: Path) {
-        let lir = self.mover.lir;
-        let path = self.flush_all(path, |var| lir.cell_of(var).is_some());
-        let wanted: SmallVec<[_; 3]> = REGISTERS.into_iter().zip(self.ins.operands.iter().copied()).collect();
-        if let Some(mut path) = self.mover.fill(path, &wanted) {
-            path.state = State::default();
-            self.finish(path);
         }
     }
 }

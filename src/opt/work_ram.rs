@@ -1,0 +1,50 @@
+//! Moves the largest variables to the SNES's further banks of work RAM, until the rest fit in the first 8 KiB.
+//!
+//! Only code that names a variable knows its bank. So where pointers lead to large ones, the layout joins those and
+//! turns the pointers into offsets; what a real pointer or assembly still reaches stays behind.
+
+use super::calls::{CallGraph, Effects};
+use super::far::used_objects;
+use crate::ir::{Object, Program, Storage};
+use std::cmp::Reverse;
+
+/// Smaller variables gain too much from the short addresses.
+pub const SMALLEST: u32 = 64;
+
+fn is_variable(object: &Object) -> bool {
+    matches!(object.storage, Storage::Global | Storage::Local) && !object.on_stack
+}
+
+fn excess(program: &Program, graph: &CallGraph) -> u32 {
+    let Some((near, _)) = program.work_ram.split_first() else { return 0 };
+    let used = used_objects(program, graph).into_iter().map(|id| &program.objects[id]);
+    used.filter(|object| is_variable(object)).map(|object| object.size).sum::<u32>().saturating_sub(*near)
+}
+
+pub fn is_needed(program: &Program, graph: &CallGraph) -> bool {
+    excess(program, graph) > 0
+}
+
+pub fn move_largest(program: &mut Program, graph: &CallGraph) {
+    let mut excess = excess(program, graph);
+    if excess == 0 {
+        return;
+    }
+    let (effects, in_assembly) = (Effects::of(program, graph), super::far::named_by_assembly(program, graph));
+    let mut movable: Vec<_> = used_objects(program, graph).into_iter().collect();
+    movable.retain(|&id| {
+        let object = &program.objects[id];
+        let is_reached = effects.is_addressed(id) || in_assembly.contains(&id) || object.export.is_some();
+        is_variable(object) && !is_reached && !object.zero_page
+    });
+    movable.sort_by_key(|&id| Reverse(program.objects[id].size));
+    let mut room = program.work_ram[1..].to_vec();
+    for id in movable {
+        let object = &mut program.objects[id];
+        let fitting = (0..room.len()).filter(|&bank| room[bank] >= object.size).min_by_key(|&bank| room[bank]);
+        if let Some(bank) = fitting.filter(|_| excess > 0) {
+            (room[bank], excess) = (room[bank] - object.size, excess.saturating_sub(object.size));
+            (object.work_ram, object.storage) = (Some(bank as u8), Storage::Global);
+        }
+    }
+}
