@@ -4,7 +4,8 @@ unit Console;
 interface
 
 type
-  TButton = (ButtonA, ButtonB, ButtonSelect, ButtonStart, ButtonUp, ButtonDown, ButtonLeft, ButtonRight);
+  TButton = (ButtonA, ButtonB, ButtonSelect, ButtonStart, ButtonUp, ButtonDown, ButtonLeft, ButtonRight
+    {$ifdef SNES}, ButtonX, ButtonY, ButtonL, ButtonR {$endif});
 
 { Shows all that has been drawn since the last call, then reads the pads and steps the animations.
   The first call turns the picture on. }
@@ -22,7 +23,7 @@ function PlayerReleased(Player: byte; Button: TButton): boolean;
 
 implementation
 
-{$include nes/console.inc}
+{$include common/console.inc}
 
 function Held(Button: TButton): boolean; inline;
 begin

@@ -2,7 +2,7 @@
 
 use super::project::{Build, Check, New};
 use super::{Compile, WriteRuntime, finish};
-use super::{profile::Profile, run::Run, test::Test};
+use super::{checksum::FixChecksum, profile::Profile, run::Run, test::Test};
 use crate::diag::Sources;
 use clap::{Command, CommandFactory, Parser, ValueHint};
 use clap_complete::Shell;
@@ -25,6 +25,7 @@ impl Completions {
             Test::command(),
             Profile::command(),
             WriteRuntime::command(),
+            FixChecksum::command(),
             Self::command(),
         ];
         let borrowed = [("as", "Assembles, with ca65's arguments"), ("ld", "Links, with ld65's arguments")];

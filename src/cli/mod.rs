@@ -2,6 +2,7 @@
 
 mod assemble;
 mod cc65;
+mod checksum;
 mod completions;
 mod json;
 mod link;
@@ -27,11 +28,12 @@ const OTHER_COMMANDS: &str = "Other commands:
   nespc test [DIR]     Run a game's tests
   nespc profile [DIR]  Say where a game's frames go
   nespc completions    Print a shell's completion script
+  nespc fix-checksum   Renew an SNES ROM's checksum
   nespc as ...         Assemble, with ca65's arguments
   nespc ld ...         Link, with ld65's arguments
   nespc runtime [DIR]  Write the runtime library, for programs in assembly";
 
-/// Compiles Pascal to an NES ROM
+/// Compiles Pascal to an NES or SNES ROM
 #[derive(Parser)]
 #[command(name = "nespc", version, arg_required_else_help = true, after_help = OTHER_COMMANDS)]
 struct Compile {
@@ -61,6 +63,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         (_, Some("run")) => run::Run::parse_from(&arguments[1..]).run(),
         (_, Some("test")) => test::Test::parse_from(&arguments[1..]).run(),
         (_, Some("profile")) => profile::Profile::parse_from(&arguments[1..]).run(),
+        (_, Some("fix-checksum")) => checksum::FixChecksum::parse_from(&arguments[1..]).run(),
         (_, Some("completions")) => completions::Completions::parse_from(&arguments[1..]).run(),
         (_, Some("runtime")) => match driver::write_runtime(&WriteRuntime::parse_from(&arguments[1..]).folder) {
             Ok(()) => ExitCode::SUCCESS,

@@ -3,8 +3,9 @@
 use super::headers::ascii;
 use super::outputs::{MARK, Output};
 use crate::assets::Assets;
-use crate::target::nes::library::{INCLUDE, INCLUDE_NAME, Runtime};
-use crate::target::nes::rom::{Repeat, Rom};
+use crate::target::library::{INCLUDE_NAME, Runtime};
+use crate::target::nes::rom::Repeat;
+use crate::target::{Rom, Target};
 use std::path::Path;
 
 /// Holds the runtime's modules and the program's data, out of the way of the user's own files.
@@ -29,8 +30,8 @@ pub fn marked(comment: &str, text: &str) -> String {
     format!("{comment} {MARK}. The next build replaces this file.\n{text}")
 }
 
-pub fn include_file(folder: impl AsRef<Path>) -> Output {
-    Output::new(folder.as_ref().join(INCLUDE_NAME), marked(";", INCLUDE))
+pub fn include_file(target: Target, folder: impl AsRef<Path>) -> Output {
+    Output::new(folder.as_ref().join(INCLUDE_NAME), marked(";", target.include))
 }
 
 /// The lines that configure the runtime's modules.
@@ -51,9 +52,11 @@ impl Bundle {
     }
 
     pub fn program(pascal: &str, runtime: &Runtime, around: &Surroundings) -> Self {
-        let mut bundle = Self { text: marked(";", "\n"), files: vec![include_file(FOLDER)] };
+        let mut bundle = Self { text: marked(";", "\n"), files: vec![include_file(around.rom.target(), FOLDER)] };
         bundle.text += &around.rom.header();
-        if let Some(text) = around.rom.board_module() {
+        if let Rom::Nes(rom) = around.rom
+            && let Some(text) = rom.board_module()
+        {
             bundle.add(".include", "board.s", marked(";", text));
         }
         bundle.text += &format!("\n{pascal}\n; The runtime\n{}", switches(runtime));
@@ -61,13 +64,23 @@ impl Bundle {
             bundle.add(".include", &module.file_name(), marked(";", module.text));
         }
         let stem = ascii(around.stem);
-        if let Some(nametable) = around.assets.nametable.clone().filter(|_| runtime.has("load_background")) {
-            bundle.text += "\n.segment \"RODATA\"\nnes_background:\n";
-            bundle.add(".incbin", &format!("{stem}-nametable.bin"), nametable);
-        }
-        if !around.rom.tiles.is_empty() {
-            bundle.text += around.rom.tiles_heading();
-            bundle.add(".incbin", &format!("{stem}-tiles.bin"), around.rom.tiles.clone());
+        match around.rom {
+            Rom::Nes(rom) => {
+                if let Some(nametable) = around.assets.nametable.clone().filter(|_| runtime.has("load_background")) {
+                    bundle.text += "\n.segment \"RODATA\"\nnes_background:\n";
+                    bundle.add(".incbin", &format!("{stem}-nametable.bin"), nametable);
+                }
+                if !rom.tiles.is_empty() {
+                    bundle.text += rom.tiles_heading();
+                    bundle.add(".incbin", &format!("{stem}-tiles.bin"), rom.tiles.clone());
+                }
+            }
+            Rom::Snes(rom) => {
+                for (part, block) in &rom.art {
+                    bundle.text += &format!("\n.segment \"ART{part}\"\n{}:\n", block.symbol);
+                    bundle.add(".incbin", &format!("{stem}-{}.bin", block.symbol), block.bytes.clone());
+                }
+            }
         }
         bundle
     }

@@ -6,6 +6,7 @@ use crate::isa::Mnemonic;
 use crate::sema::Tree;
 use crate::sema::tree::{Mode, Module, Routine, Storage};
 use crate::sema::types::{Field, Kind, TypeId};
+use crate::target::Target;
 use std::path::Path;
 
 const C_KEYWORDS: &str = "asm auto break case cdecl char const continue default do double else enum extern far fastcall \
@@ -46,7 +47,7 @@ impl<'a> Interface<'a> {
     fn routines(&self) -> impl Iterator<Item = (&'a str, &'a Routine)> {
         let public =
             self.tree.routines.values().filter_map(|routine| Some((routine.directives.public.as_deref()?, routine)));
-        public.filter(|(symbol, _)| !symbol.starts_with("nes_"))
+        public.filter(|(symbol, _)| !Target::is_runtime_symbol(symbol))
     }
 
     fn for_ca65(&self, arguments: &str) -> String {

@@ -5,7 +5,8 @@ use super::options::AssetPaths;
 use crate::assets::colors::Rgb;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};
-use crate::target::nes::board::{Board, MIRRORINGS};
+use crate::target::Target;
+use crate::target::nes::board::MIRRORINGS;
 use std::path::{Path, PathBuf};
 
 pub const FILE_NAME: &str = "nespc.toml";
@@ -20,11 +21,12 @@ pub struct Manifest {
     pub text: String,
     pub name: String,
     pub source: PathBuf,
-    pub target: Option<String>,
+    pub target: Target,
     pub linked: Vec<PathBuf>,
     pub search: Vec<PathBuf>,
     pub defines: Vec<String>,
-    pub mapper: Option<String>,
+    /// At most one for each console.
+    pub mappers: Vec<String>,
     pub mirroring: Option<String>,
     pub chr_ram: bool,
     pub config: Option<PathBuf>,
@@ -181,7 +183,8 @@ impl Manifest {
             return Err(name.fault("fit to name a file").hint(NAME_RULE));
         }
         self.source = table.optional("source", |item| self.path_of(item))?.unwrap_or(self.root.join("src/main.pas"));
-        self.target = table.optional("target", |item| item.choice(&["nes"]))?;
+        let target = table.optional("target", |item| item.choice(&Target::ALL.map(|target| target.name)))?;
+        self.target = target.and_then(|name| Target::named(&name)).unwrap_or_default();
         self.linked = self.paths(table, "link")?;
         self.search = self.paths(table, "search")?;
         let defines = table.optional("defines", |list| list.list(|item| item.text().map(String::from)))?;
@@ -191,11 +194,25 @@ impl Manifest {
 
     fn read_cartridge(&mut self, table: Item) -> Result<()> {
         table.only(&["mapper", "mirroring", "chr-ram", "config"])?;
-        self.mapper = table.optional("mapper", |item| item.choice(&Board::names()))?;
+        self.mappers = table.optional("mapper", |item| self.mappers(item))?.unwrap_or_default();
         self.mirroring = table.optional("mirroring", |item| item.choice(&MIRRORINGS.map(|(name, _)| name)))?;
         self.chr_ram = table.optional("chr-ram", Item::boolean)?.unwrap_or(false);
         self.config = table.optional("config", |item| self.path_of(item))?;
         Ok(())
+    }
+
+    /// That of the project's console, or a list with one for each.
+    fn mappers(&self, item: Item) -> Result<Vec<String>> {
+        if !item.is_list() {
+            return Ok(vec![item.choice(&(self.target.mappers)())?]);
+        }
+        let names = item.list(|item| item.choice(&Target::all_mappers()))?;
+        let is_repeated = |target: Target| names.iter().filter(|name| target.has_mapper(name)).count() > 1;
+        if Target::ALL.into_iter().any(is_repeated) {
+            Err(item.fault("one mapper for each console"))
+        } else {
+            Ok(names)
+        }
     }
 
     fn read_raw(&mut self, table: Item) -> Result<()> {

@@ -40,10 +40,10 @@ use crate::codegen::{self, Budget, Level, Module, Settings};
 use crate::diag::{Diagnostic, FileId, Sources, Span};
 use crate::ir::{self, Program};
 use crate::sema::{self, Analysis};
-use crate::target::nes::cartridge::{Cartridge, RAM_BYTES, ROM_BYTES, STACK_BYTES};
-use crate::target::nes::library::{Runtime, Tuning};
-use crate::target::nes::rom::Rom;
+use crate::target::library::{Runtime, Tuning};
+use crate::target::nes::cartridge::{RAM_BYTES, ROM_BYTES, STACK_BYTES};
 use crate::target::nes::{Usage, saves, units};
+use crate::target::{Cartridge, Rom, nes, snes};
 use bundle::{Bundle, Surroundings};
 use debug::Layout;
 use game::Player;
@@ -166,9 +166,11 @@ impl Build<'_> {
         if let Some(name) = &lowered.unit {
             return self.build_unit(name, &lowered, &mut toolchain);
         }
-        video::fit(&lowered.program, &lowered.usage, &self.sources, &cartridge, &mut assets)?;
+        if let Cartridge::Nes(cartridge) = &cartridge {
+            video::fit(&lowered.program, &lowered.usage, &self.sources, cartridge, &mut assets)?;
+        }
         let linked = self.load_linked(&lowered, &mut toolchain)?;
-        let rom = cartridge::rom(cartridge, &assets, &lowered)?;
+        let rom = cartridge::rom(cartridge, &options.title(), &assets, &lowered)?;
         let setting = Setting { rom, assets: &assets, config: self.config()?, linked };
         let mut plan = self.plan(&lowered, &setting, options.level == Level::Speed, &mut toolchain)?;
         if options.emit == Emit::Ir {
@@ -194,16 +196,16 @@ impl Build<'_> {
 
     /// `fast` picks the larger and faster runtime.
     fn lower(&mut self, main: FileId, cartridge: &Cartridge, assets: &Assets, fast: bool) -> Result<Lowered> {
-        let Options { defines, checks, source, .. } = self.options;
+        let Options { defines, checks, source, target, .. } = self.options;
         let defines = [defines.clone(), cartridge.defines()].concat();
-        let mut analysis = Analysis::new(sema::Options { defines, checks: *checks });
+        let mut analysis = Analysis::new(sema::Options { defines, checks: *checks, target: *target });
         let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
         // The slower runtime is a second try when -O2 does not fit, and the program has had its warnings.
         if fast || self.options.level != Level::Speed {
             self.warnings.extend(warnings);
         }
         saves::check(analysis.usage(), cartridge)?;
-        let runtime = units::runtime_unit(analysis.usage(), assets, units::Options { fast, checks: *checks });
+        let runtime = (target.runtime_unit)(analysis.usage(), assets, units::Options { fast, checks: *checks });
         let runtime = self.sources.push(inputs::embedded("nes/runtime.pas", runtime));
         passed(analysis.check_runtime(runtime, assets, &mut self.sources, &mut self.inputs))?;
         let is_wanted = self.player.as_mut().is_none_or(|player| (player.adapt)(&mut analysis, &self.sources));
@@ -250,7 +252,7 @@ impl Build<'_> {
 
     fn build_unit(&mut self, name: &str, lowered: &Lowered, toolchain: &mut Toolchain) -> Result<String> {
         let zero_page = self.options.zero_page.unwrap_or(UNIT_ZERO_PAGE);
-        let stack = STACK_BYTES - Runtime::general().stack_bytes();
+        let stack = STACK_BYTES - nes::library::general().stack_bytes;
         let free = Budget { rom: ROM_BYTES, ram: RAM_BYTES, zero_page, stack };
         let settings = self.settings(lowered, free, false);
         match self.options.emit {
@@ -280,7 +282,7 @@ impl Build<'_> {
         let beside = |source: &std::path::PathBuf| generated.iter().map(|file| file.beside(source)).collect::<Vec<_>>();
         let stale: Vec<_> = self.options.linked.iter().flat_map(beside).filter(Output::is_stale).collect();
         outputs::write_all(&stale, &[])?;
-        generated.push(bundle::include_file(bundle::FOLDER));
+        generated.push(bundle::include_file(self.options.target, bundle::FOLDER));
         self.options.linked.iter().map(|path| toolchain.load(path, &generated, &mut self.inputs)).collect()
     }
 
@@ -317,11 +319,45 @@ impl Build<'_> {
         rom: &Rom,
         setting: &Setting,
     ) -> (Runtime, Bundle) {
-        let runtime = Runtime::new(&names.chain(symbols::of_linked(&setting.linked)).collect(), tuning);
+        let runtime = Runtime::new(rom.target(), &names.chain(symbols::of_linked(&setting.linked)).collect(), tuning);
         let output = self.options.output_path();
         let stem = &output.file_stem().unwrap_or_default().to_string_lossy();
         let bundle = Bundle::program(pascal, &runtime, &Surroundings { stem, rom, assets: setting.assets });
         (runtime, bundle)
+    }
+
+    /// What depends on the ROM's own bytes is taken from a first link.
+    fn final_bundle(
+        &mut self,
+        module: &Module,
+        plan: &Plan,
+        rom: &mut Rom,
+        setting: &Setting,
+        toolchain: &mut Toolchain,
+    ) -> Result<Bundle> {
+        let bundle_for = |build: &Self, rom: &Rom| {
+            build.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, rom, setting).1
+        };
+        let (mut bundle, config) = (bundle_for(self, rom), setting.config(rom));
+        match rom {
+            Rom::Nes(rom) => {
+                if let Some(repeat) = rom.repeat().filter(|_| setting.config.is_none()) {
+                    let first = toolchain.link(&bundle, &setting.linked, &config, &mut self.inputs)?;
+                    let path = self.options.output_path();
+                    bundle.repeat(
+                        &repeat,
+                        &first.files[0].bytes,
+                        &path.file_stem().unwrap_or_default().to_string_lossy(),
+                    );
+                }
+                Ok(bundle)
+            }
+            Rom::Snes(cartridge) => {
+                let first = toolchain.link(&bundle, &setting.linked, &config, &mut self.inputs)?;
+                cartridge.checksum = first.files.first().map_or(0, |file| snes::rom::checksum(&file.bytes));
+                Ok(bundle_for(self, rom))
+            }
+        }
     }
 
     fn write_program(
@@ -332,14 +368,10 @@ impl Build<'_> {
         setting: &Setting,
         toolchain: &mut Toolchain,
     ) -> Result<String> {
-        let rom = &cartridge::holding(&setting.rom, module);
-        let (_, mut bundle) =
-            self.surround(&module.text, plan.symbols.names_in(&module.text), plan.tuning, rom, setting);
-        let (path, linked, config) = (self.options.output_path(), &setting.linked, &setting.config(rom));
-        if let Some(repeat) = rom.repeat().filter(|_| setting.config.is_none()) {
-            let first = toolchain.link(&bundle, linked, config, &mut self.inputs)?;
-            bundle.repeat(&repeat, &first.files[0].bytes, &path.file_stem().unwrap_or_default().to_string_lossy());
-        }
+        let mut rom = setting.rom.holding(module.banks.len() as u32, codegen::total(&module.cartridge_ram));
+        let bundle = self.final_bundle(module, plan, &mut rom, setting, toolchain)?;
+        let (path, linked, rom) = (self.options.output_path(), &setting.linked, &rom);
+        let config = &setting.config(rom);
         let mut files = match self.options.emit {
             Emit::Asm => bundle.outputs(&path),
             Emit::Obj => vec![Output::new(&path, toolchain.object_file(&bundle, &mut self.inputs)?)],
@@ -356,7 +388,9 @@ impl Build<'_> {
         if self.options.config.is_none() {
             files.push(Output::new(path.with_extension("cfg"), bundle::marked("#", &rom.config())));
         }
-        if !linked.is_empty() || plan.symbols.defined.keys().any(|symbol| !symbol.starts_with("nes")) {
+        if !linked.is_empty()
+            || plan.symbols.defined.keys().any(|symbol| !symbol.trim_start_matches('s').starts_with("nes"))
+        {
             files.extend(self.headers_beside_output(lowered));
         }
         self.write(files, String::new())

@@ -2,7 +2,7 @@
 
 use super::manifest::Manifest;
 use crate::codegen::Level;
-use crate::target::nes::board::Board;
+use crate::target::Target;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
@@ -36,11 +36,11 @@ pub struct Options {
     #[arg(short = 'D', value_name = "NAME")]
     pub defines: Vec<String>,
     /// The console
-    #[arg(long, default_value = "nes", value_parser = ["nes"], ignore_case = true)]
-    pub target: String,
-    /// The cartridge
-    #[arg(long, default_value = "nrom", value_parser = Board::names(), ignore_case = true)]
-    pub mapper: String,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub target: Target,
+    /// The cartridge [default: nrom, or lorom for the SNES]
+    #[arg(long, value_parser = Target::all_mappers(), ignore_case = true)]
+    pub mapper: Option<String>,
     /// Nametable mirroring: horizontal, vertical or single. auto is horizontal if the board has that
     #[arg(long, default_value = "auto")]
     pub mirroring: String,
@@ -143,9 +143,15 @@ impl Options {
         options
     }
 
+    /// The project's name, or the source's.
+    pub(super) fn title(&self) -> String {
+        let stem = || self.source.file_stem().unwrap_or_default().to_string_lossy().into();
+        self.manifest.as_ref().map_or_else(stem, |manifest| manifest.name.clone())
+    }
+
     pub fn output_path(&self) -> PathBuf {
         let extension = match self.emit {
-            Emit::Rom => "nes",
+            Emit::Rom => self.target.extension,
             Emit::Asm => "s",
             Emit::Obj => "o",
             Emit::Elf => "elf",

@@ -26,7 +26,7 @@ impl Args for Request {
         Options::augment_args(command)
             .mut_arg("source", |source| source.index(1).required(false).default_value(".").value_name("DIR").help(help))
             .mut_arg("linked", |linked| linked.index(2))
-            .mut_arg("output", |output| output.help("The file to write [default: build/NAME.nes]"))
+            .mut_arg("output", |output| output.help("The file to write [default: build/NAME.nes or .sfc]"))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -64,18 +64,15 @@ impl Request {
 
     fn merged(&self, manifest: Manifest) -> Options {
         let mut options = self.options.clone();
-        let words = [
-            ("target", &mut options.target, &manifest.target),
-            ("mapper", &mut options.mapper, &manifest.mapper),
-            ("mirroring", &mut options.mirroring, &manifest.mirroring),
-        ];
-        for (name, word, own) in words {
-            if let Some(own) =
-                own.as_ref().filter(|_| self.matches.value_source(name) != Some(ValueSource::CommandLine))
-            {
-                word.clone_from(own);
-            }
+        let is_given = |name| self.matches.value_source(name) == Some(ValueSource::CommandLine);
+        if !is_given("target") {
+            options.target = manifest.target;
         }
+        if let Some(own) = manifest.mirroring.as_ref().filter(|_| !is_given("mirroring")) {
+            options.mirroring.clone_from(own);
+        }
+        options.mapper =
+            options.mapper.or(manifest.mappers.iter().find(|name| options.target.has_mapper(name)).cloned());
         options.chr_ram |= manifest.chr_ram;
         options.source.clone_from(&manifest.source);
         options.linked.splice(..0, manifest.linked.iter().cloned());

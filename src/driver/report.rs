@@ -5,8 +5,7 @@ use super::outputs::MARK;
 use super::space::Space;
 use crate::codegen::{Module, Use, total};
 use crate::diag::Sources;
-use crate::target::nes::cartridge::OAM_SLOTS;
-use crate::target::nes::rom::Rom;
+use crate::target::Rom;
 use crate::target::nes::{SlotOwner, Usage};
 use cranelift_entity::EntityRef;
 use std::cmp::Reverse;
@@ -41,9 +40,9 @@ impl Report<'_> {
                 self.rom.program_bytes() / 1024
             );
         }
-        if self.rom.variable_bytes > 0 {
-            text +=
-                &format!("  {:<10}{:>6} of {:>5} bytes\n", "cart RAM", self.rom.variable_bytes, self.rom.ram_room());
+        let (variable_bytes, oam_slots) = (total(&self.module.cartridge_ram), self.rom.target().oam_slots);
+        if variable_bytes > 0 {
+            text += &format!("  {:<10}{:>6} of {:>5} bytes\n", "cart RAM", variable_bytes, self.rom.ram_room());
         }
         let count = |owner| self.usage.slots.values().filter(|(found, _)| *found == owner).count();
         let owners = OWNERS
@@ -55,7 +54,7 @@ impl Report<'_> {
         } else {
             format!(": {}", owners.collect::<Vec<_>>().join(", "))
         };
-        text + &format!("  {:<10}{:>6} of {OAM_SLOTS:>5} slots{owners}\n", "OAM", self.usage.slots.len()) + &self.nmi
+        text + &format!("  {:<10}{:>6} of {oam_slots:>5} slots{owners}\n", "OAM", self.usage.slots.len()) + &self.nmi
     }
 
     pub fn map(&self) -> String {
@@ -80,13 +79,13 @@ impl Report<'_> {
         let segments = self.layout.segments.iter().filter(|segment| segment.size > 0);
         section("Segments", segments.map(|it| format!("${:04X} {:>6}  {}", it.start, it.size, it.name)).collect());
         section("Symbols", self.layout.labels.iter().map(|it| format!("${:04X}  {}", it.address, it.name)).collect());
-        let files = self.sources.iter().filter(|(_, file)| !file.name.contains("/nes/"));
+        let files = self.sources.iter().filter(|(_, file)| !file.embedded || file.name.matches('/').count() < 2);
         section("File numbers", files.map(|(id, file)| format!("{:>5}  {}", id.index(), file.name)).collect());
         text
     }
 
     fn slots(&self) -> Vec<String> {
-        let rows = (0..OAM_SLOTS as u8).filter_map(|slot| {
+        let rows = (0..self.rom.target().oam_slots).filter_map(|slot| {
             let (owner, span) = self.usage.slots.get(&slot)?;
             let (_, owner) = OWNERS.iter().find(|(known, _)| known == owner)?;
             let file = &self.sources[span.file];

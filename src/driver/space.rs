@@ -5,9 +5,9 @@ use crate::codegen::{Budget, Module, Use, total};
 use crate::diag::Diagnostic;
 use crate::ir::{Object, Storage};
 use crate::link::Program;
+use crate::target::library::Runtime;
 use crate::target::nes::board::BANK_BYTES;
 use crate::target::nes::cartridge::STACK_BYTES;
-use crate::target::nes::library::Runtime;
 
 pub struct Space {
     /// ROM, RAM, the zero page and the stack.
@@ -53,7 +53,7 @@ impl Memory {
 impl Space {
     /// From a link of everything but the Pascal code.
     pub fn new(trial: &Program, runtime: &Runtime) -> Self {
-        let taken = vec![Use { name: "the runtime and its NMI".into(), bytes: runtime.stack_bytes() }];
+        let taken = vec![Use { name: "the runtime and its NMI".into(), bytes: runtime.stack_bytes }];
         let stack = Memory { name: "stack", size: STACK_BYTES, taken, segments: Vec::new(), start: 0x100 };
         let mut memories = [("CODE", "ROM"), ("BSS", "RAM"), ("ZEROPAGE", "zero page")]
             .map(|(segment, name)| Memory::around(segment, name, trial));

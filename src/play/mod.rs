@@ -3,6 +3,7 @@
 mod console;
 mod guard;
 pub mod headless;
+pub mod libretro;
 mod meter;
 mod picture;
 pub mod profile;

@@ -15,7 +15,7 @@ impl Checker<'_> {
         let fault = match callee {
             Named::Routine(routine) => return self.call_routine(routine, None, arguments, span, out.is_some()),
             Named::Intrinsic(intrinsic) => return self.intrinsic(intrinsic, arguments, span, out),
-            Named::Nes(name) => return self.nes_call(name, arguments, span, out),
+            Named::Nes(console, name) => return self.nes_call(console, name, arguments, span, out),
             Named::Type(ty) if arguments.len() == 1 && out.is_none() => {
                 let value = self.expression(&arguments[0], None);
                 return self.cast(value, ty, span);

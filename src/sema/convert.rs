@@ -114,7 +114,7 @@ impl Checker<'_> {
             TypeId::METASPRITE => (4009, "a metasprite", "get one from `nes.metasprite_create`"),
             _ if fits => return value.retype(to),
             TypeId::COLOR => (4002, "a colour", "colours run from $00 to $3F"),
-            _ => (4008, "a sprite", "OAM slots run from $00 to $3F"),
+            _ => (4008, "a sprite", &*format!("OAM slots run from $00 to ${:02X}", self.options.target.oam_slots - 1)),
         };
         self.error(code, span, format!("{} is not {what}", self.quote(span)), hint)
     }

@@ -6,6 +6,7 @@ use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
+use crate::target::Target;
 use crate::target::nes::saves::Persistent;
 use std::sync::Arc;
 
@@ -246,7 +247,8 @@ impl Checker<'_> {
             self.names.entries[id].used = true;
         }
         // The runtime calls its hooks from interrupts.
-        let is_hook = public.as_ref().is_some_and(|symbol| symbol.starts_with("nes_") && symbol.ends_with("_hook"));
+        let is_hook =
+            public.as_ref().is_some_and(|symbol| Target::is_runtime_symbol(symbol) && symbol.ends_with("_hook"));
         Directives {
             external,
             public,

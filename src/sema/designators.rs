@@ -8,6 +8,7 @@ use super::tree::*;
 use super::types::{Kind, TypeId, within};
 use crate::diag::Span;
 use crate::syntax::ast::{self, ExprKind as Syntax, Name};
+use crate::target::Target;
 
 /// What a name, or a name with a dot, stands for before it is called or read.
 pub enum Named<'a> {
@@ -17,7 +18,7 @@ pub enum Named<'a> {
     Routine(RoutineId),
     Intrinsic(Intrinsic),
     /// The name after `nes.`
-    Nes(&'a Name),
+    Nes(Target, &'a Name),
     Unknown(&'a Name),
 }
 
@@ -79,7 +80,9 @@ impl Checker<'_> {
                 let record = match (self.named(base), &base.kind) {
                     (Named::Value(record), _) if self.types().field(record.ty, &field.key).is_some() => record,
                     (Named::Pool(pool), _) => return Named::Value(self.pool_property(pool, field, syntax.span)),
-                    (_, Syntax::Name(name)) if name.key == "nes" => return Named::Nes(field),
+                    (_, Syntax::Name(name)) if let Some(console) = Target::named(&name.key) => {
+                        return Named::Nes(console, field);
+                    }
                     (_, Syntax::Name(name)) if let Some(unit) = self.unit_scope(name) => {
                         let meaning = self.lookup_in(unit, field);
                         return self.meant(meaning, field, syntax.span);

@@ -35,6 +35,7 @@ use crate::assets::Assets;
 use crate::diag::{Diagnostic, FileId, Sources, Span, catalogue};
 pub use crate::syntax::Loader;
 use crate::syntax::{ast, with_deep_stack};
+use crate::target::Target;
 use crate::target::nes::Usage;
 use cranelift_entity::PrimaryMap;
 pub use globals::{Global, GlobalKind};
@@ -50,9 +51,10 @@ const MAX_DIAGNOSTICS: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The names for `{$ifdef}`, besides `NES` and `CHECKS`.
+    /// The names for `{$ifdef}`, besides the console's and `CHECKS`.
     pub defines: Vec<String>,
     pub checks: bool,
+    pub target: Target,
 }
 
 /// All that is known of a program so far.
@@ -117,8 +119,12 @@ struct Checker<'a> {
 
 impl Analysis {
     pub fn new(mut options: Options) -> Self {
-        options.defines.extend(["NES".to_owned()].into_iter().chain(options.checks.then(|| "CHECKS".to_owned())));
+        options.defines.extend(
+            [options.target.name.to_uppercase()].into_iter().chain(options.checks.then(|| "CHECKS".to_owned())),
+        );
         let mut analysis = Self { options, ..Self::default() };
+        let last_sprite = analysis.options.target.oam_slots - 1;
+        analysis.tree.types[TypeId::SPRITE].kind = types::Kind::Ordinal(TypeId::SPRITE, 0, last_sprite.into());
         analysis.predefine();
         analysis
     }

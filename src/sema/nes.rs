@@ -1,4 +1,4 @@
-//! The `nes.*` calls, and the rules about where they may stand.
+//! The `nes.*` and `snes.*` calls, and the rules about where they may stand.
 
 use super::Checker;
 use super::calls::Output;
@@ -8,8 +8,9 @@ use super::tree::*;
 use super::types::TypeId;
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Name};
+use crate::target::calls::{self, Parameter};
 use crate::target::nes::Usage;
-use crate::target::nes::calls::{self, BUTTONS, CALLS, Parameter};
+use crate::target::{Target, snes};
 
 #[derive(Default)]
 pub struct Rules {
@@ -26,6 +27,8 @@ pub struct Rules {
 fn value_type(parameter: Parameter) -> TypeId {
     match parameter {
         Parameter::Boolean => TypeId::BOOLEAN,
+        Parameter::Word => TypeId::WORD,
+        Parameter::Integer => TypeId::SMALLINT,
         Parameter::Color => TypeId::COLOR,
         Parameter::Sprite => TypeId::SPRITE,
         Parameter::Metasprite => TypeId::METASPRITE,
@@ -34,14 +37,31 @@ fn value_type(parameter: Parameter) -> TypeId {
 }
 
 impl Checker<'_> {
-    pub(super) fn nes_call(&mut self, name: &Name, syntax: &[ast::Expr], span: Span, out: Output) -> Expr {
-        let Some(row) = calls::Call::named(&name.key) else { return self.nes_name(name, syntax, span) };
+    pub(super) fn nes_call(
+        &mut self,
+        console: Target,
+        name: &Name,
+        syntax: &[ast::Expr],
+        span: Span,
+        out: Output,
+    ) -> Expr {
+        let target = self.options.target;
+        // The standard units are written once, and mean the console at hand.
+        if console != target && !self.is_embedded(span) {
+            return self.foreign_call(console, name, span);
+        }
+        let Some(row) = target.call(&name.key) else { return self.nes_name(name, syntax, span) };
         let nothing = Expr::constant(0, TypeId::VOID, span);
         self.nes.usage.calls.insert(row.name);
         if row.result.is_none() && out.is_none() {
-            return self.error(3057, span, format!("`nes.{}` gives no value", row.name), "call it as a statement");
+            return self.error(
+                3057,
+                span,
+                format!("`{}.{}` gives no value", target.name, row.name),
+                "call it as a statement",
+            );
         } else if syntax.len() != row.parameters.len() {
-            return self.wrong_count(row.count_code, span, row.parameters.len(), syntax.len(), &row.signature());
+            return self.wrong_count(row.count_code, span, row.parameters.len(), syntax.len(), &row.signature(target));
         }
         match (row.name, out) {
             ("on_update" | "on_vblank", _) => self.register(row.name, &syntax[0], span),
@@ -72,28 +92,43 @@ impl Checker<'_> {
         nothing
     }
 
+    fn foreign_call(&mut self, console: Target, name: &Name, span: Span) -> Expr {
+        let (target, key) = (self.options.target, &*name.key);
+        let hint = match target.call(key) {
+            Some(row) => format!("use `{}`", row.signature(target)),
+            None if target.buttons.iter().any(|button| button.0 == key) => format!("use `{}.{key}`", target.name),
+            None if target == Target::Snes && console.call(key).is_some() => snes::calls::substitute(key).into(),
+            None => format!("build with `--target {}`", console.name),
+        };
+        let (theirs, ours) = (console.name, target.name.to_uppercase());
+        self.error(2101, span, format!("the {ours} has no `{theirs}.{}`", self.spelling(name.span)), hint)
+    }
+
     /// A name after `nes.` that is not in the table.
     fn nes_name(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> Expr {
+        let target = self.options.target;
+        let buttons: Vec<_> = target.buttons.iter().map(|button| button.0).collect();
         let callback = match &*name.key {
             "call_update" if self.is_embedded(span) => self.tree.on_update,
             "call_vblank" if self.is_embedded(span) => self.tree.on_vblank,
             "call_scanline" if self.is_embedded(span) => self.tree.on_scanline,
             key if let Some(bit) =
-                BUTTONS.iter().position(|&button| button == key).filter(|_| arguments.is_empty()) =>
+                buttons.iter().position(|&button| button == key).filter(|_| arguments.is_empty()) =>
             {
-                return Expr { lone: true, ..Expr::constant(1 << bit, TypeId::BYTE, span) };
+                let ty = if buttons.len() > 8 { TypeId::WORD } else { TypeId::BYTE };
+                return Expr { lone: true, ..Expr::constant(target.buttons[bit].1.into(), ty, span) };
             }
             key if key.starts_with("button") => {
-                let hint = self.suggest(name, BUTTONS.iter(), &format!("the buttons are {}", BUTTONS.join(", ")));
+                let hint = self.suggest(name, buttons.iter(), &format!("the buttons are {}", buttons.join(", ")));
                 return self.error(3028, span, format!("unknown button {}", self.quote(span)), hint);
             }
             _ => {
-                let known = CALLS.iter().map(|call| call.name).chain(BUTTONS);
-                let hint = self.suggest(name, known, "the manual lists the `nes.*` calls");
+                let known = target.calls.iter().map(|call| call.name).chain(buttons);
+                let hint = self.suggest(name, known, &format!("the manual lists the `{}.*` calls", target.name));
                 return self.error(
                     2101,
                     name.span,
-                    format!("unknown command `nes.{}`", self.spelling(name.span)),
+                    format!("unknown command `{}.{}`", target.name, self.spelling(name.span)),
                     hint,
                 );
             }
@@ -164,6 +199,7 @@ impl Checker<'_> {
     }
 
     fn check_run(&mut self, span: Span) {
+        let nes = self.options.target.name;
         let (code, place) = match self.nes.run {
             _ if !self.context.in_main_block => (3015, "outside the main block"),
             _ if self.context.loops > 0 => (3011, "in a loop"),
@@ -174,18 +210,19 @@ impl Checker<'_> {
         self.error(
             code,
             span,
-            format!("`nes.run` stands {place}"),
+            format!("`{nes}.run` stands {place}"),
             "write it once, at the top level of the main block",
         );
     }
 
     fn register(&mut self, name: &str, syntax: &ast::Expr, span: Span) {
+        let nes = self.options.target.name;
         // A scanline routine runs under any frame loop, `Console`'s too.
         if name != "on_scanline" {
             self.nes.needs_run.get_or_insert(span);
         }
         if !self.is_top_level() || self.nes.run.is_some() {
-            let hint = "register it at the top level of the main block, ahead of `nes.run`";
+            let hint = format!("register it at the top level of the main block, ahead of `{nes}.run`");
             self.error(3022, span, "a callback cannot be registered here", hint);
         }
         let syntax = if let ast::ExprKind::Unary(ast::Prefix::Address, inner) = &syntax.kind { inner } else { syntax };
@@ -208,20 +245,27 @@ impl Checker<'_> {
             _ => (3021, &mut self.tree.on_scanline),
         };
         if slot.replace(id).is_some() {
-            self.error(code, span, format!("`nes.{name}` stands twice"), "register one procedure that calls both");
+            self.error(code, span, format!("`{nes}.{name}` stands twice"), "register one procedure that calls both");
         } else if !self.tree.routines[id].parameters.is_empty() {
             self.error(3019, syntax.span, "a callback cannot have parameters", "wrap it in a procedure without any");
         }
     }
 
     pub(super) fn check_nes_program(&mut self) {
+        let nes = self.options.target.name;
         let has_run = self.nes.usage.calls.contains("run") || self.root_is_unit() || self.units.has_syntax_errors;
         if let Some(span) = self.nes.needs_run.filter(|_| !has_run) {
-            let fault = Diagnostic::error(3001, "this needs frames, but the program has no `nes.run`").at(span);
-            self.report(fault.hint("add `nes.run;` to the main block, after the set-up"));
+            let fault =
+                Diagnostic::error(3001, format!("this needs frames, but the program has no `{nes}.run`")).at(span);
+            self.report(fault.hint(format!("add `{nes}.run;` to the main block, after the set-up")));
         } else if self.nes.run.is_some() {
             for span in std::mem::take(&mut self.nes.early_waits) {
-                self.error(3017, span, "no frame comes ahead of `nes.run`", "move this wait below `nes.run`");
+                self.error(
+                    3017,
+                    span,
+                    format!("no frame comes ahead of `{nes}.run`"),
+                    format!("move this wait below `{nes}.run`"),
+                );
             }
         }
     }

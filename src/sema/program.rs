@@ -5,7 +5,6 @@ use super::flow::{self, Facts, Use};
 use super::graph::Graph;
 use super::tree::*;
 use crate::diag::Diagnostic;
-use crate::target::nes::calls;
 use cranelift_entity::SecondaryMap;
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
@@ -173,9 +172,13 @@ impl Checker<'_> {
         for (&routine, &root) in interrupts {
             for &(callee, span) in &self.facts[routine].calls {
                 if let Callee::Library(Library::Runtime, name) = callee
-                    && calls::Call::named(name).is_some_and(|row| !row.safe_in_interrupt)
+                    && self.options.target.call(name).is_some_and(|row| !row.safe_in_interrupt)
                 {
-                    let fault = Diagnostic::error(3023, format!("`nes.{name}` is not safe in an interrupt")).at(span);
+                    let fault = Diagnostic::error(
+                        3023,
+                        format!("`{}.{name}` is not safe in an interrupt", self.options.target.name),
+                    )
+                    .at(span);
                     let fault =
                         fault.related(self.tree.routines[root].span, "this runs in an interrupt, and leads there");
                     faults.push(fault.hint("set a flag here, and make the call in the update callback"));
@@ -192,8 +195,9 @@ impl Checker<'_> {
         let routines =
             graph.reachable(late.clone().filter_map(|call| self.tree.resolve(call.0)).chain(self.tree.on_update));
         let calls = late.chain(routines.keys().flat_map(|&routine| &self.facts[routine].calls));
-        let fault = Diagnostic::error(3036, "`nes.load_background` runs after `nes.run`")
-            .hint("load it ahead of `nes.run`, and change tiles later with `nes.set_tile`");
+        let nes = self.options.target.name;
+        let fault = Diagnostic::error(3036, format!("`{nes}.load_background` runs after `{nes}.run`"))
+            .hint(format!("load it ahead of `{nes}.run`, and change tiles later with `{nes}.set_tile`"));
         calls.filter(|call| call.0 == runtime("load_background")).map(|call| fault.clone().at(call.1)).collect()
     }
 

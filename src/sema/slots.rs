@@ -5,10 +5,9 @@ use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::Span;
 use crate::syntax::ast::{self, Name};
-use crate::target::nes::calls::Parameter;
+use crate::target::calls::Parameter;
 use crate::target::nes::{Instance, SlotOwner};
 
-const SLOTS: u8 = 64;
 /// A `metasprite` is a byte.
 const MAX_INSTANCES: usize = 256;
 
@@ -108,7 +107,9 @@ impl Checker<'_> {
 
     /// A number that is used as a sprite keeps its slot from the `create` calls.
     pub(super) fn reserve_slot(&mut self, handle: &Expr) {
-        if let Some(slot) = handle.value().filter(|&slot| handle.ty == TypeId::SPRITE && slot < SLOTS.into()) {
+        if let Some(slot) =
+            handle.value().filter(|&slot| handle.ty == TypeId::SPRITE && slot < self.options.target.oam_slots.into())
+        {
             self.nes.usage.slots.entry(slot as u8).or_insert((SlotOwner::Explicit, handle.span));
         }
     }
@@ -116,7 +117,12 @@ impl Checker<'_> {
     pub(super) fn create_sprite(&mut self, span: Span) -> Expr {
         self.nes.requests.sprites.push(span);
         self.tree.sprites.push(0);
-        Expr::new(ExprKind::Sprite(self.tree.sprites.len() - 1), TypeId::SPRITE, span, (0, Int::from(SLOTS) - 1))
+        Expr::new(
+            ExprKind::Sprite(self.tree.sprites.len() - 1),
+            TypeId::SPRITE,
+            span,
+            (0, Int::from(self.options.target.oam_slots) - 1),
+        )
     }
 
     pub(super) fn create_metasprite(&mut self, frame: Picture, span: Span) -> Expr {
@@ -162,12 +168,12 @@ impl Checker<'_> {
         });
         let mut requests: Vec<_> = sprites.iter().map(|&span| (SlotOwner::Created, span, 1)).collect();
         requests.extend(metasprites.into_iter().zip(sizes).map(|(span, size)| (SlotOwner::Metasprite, span, size)));
-        let reserved = self.nes.usage.slots.len();
+        let (all, reserved) = (self.options.target.oam_slots, self.nes.usage.slots.len());
         let total = reserved + requests.iter().map(|request| request.2).sum::<usize>();
         for (number, (owner, span, size)) in requests.into_iter().enumerate() {
-            let slots: Vec<_> = (0..SLOTS).filter(|slot| !self.nes.usage.slots.contains_key(slot)).take(size).collect();
+            let slots: Vec<_> = (0..all).filter(|slot| !self.nes.usage.slots.contains_key(slot)).take(size).collect();
             if slots.len() < size {
-                let message = format!("no OAM slot is left: the program needs {total} of the {SLOTS}");
+                let message = format!("no OAM slot is left: the program needs {total} of the {all}");
                 let hint = format!(
                     "create fewer: each `create` in the text keeps its slots, and {reserved} are taken by number"
                 );

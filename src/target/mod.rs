@@ -1,3 +1,79 @@
 //! What differs between consoles: memory, cartridges and built-in calls.
 
+pub mod calls;
+pub mod library;
 pub mod nes;
+mod rom;
+pub mod snes;
+
+pub use rom::{Cartridge, Rom};
+
+use crate::assets::Assets;
+use calls::Call;
+use clap::ValueEnum;
+use nes::Usage;
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    #[default]
+    Nes,
+    Snes,
+}
+
+/// The facts of one console.
+pub struct Console {
+    /// As `--target` has it, and as it starts the built-in calls and the runtime's symbols.
+    pub name: &'static str,
+    pub extension: &'static str,
+    pub oam_slots: u8,
+    pub calls: &'static [Call],
+    /// Each name with its mask.
+    pub buttons: &'static [(&'static str, u16)],
+    /// The text of `nespc.inc`.
+    pub include: &'static str,
+    /// The first is the default.
+    pub mappers: fn() -> Vec<&'static str>,
+    /// The text of the unit that serves the built-in calls.
+    pub runtime_unit: fn(&Usage, &Assets, nes::units::Options) -> String,
+}
+
+impl std::ops::Deref for Target {
+    type Target = Console;
+
+    fn deref(&self) -> &Console {
+        match self {
+            Self::Nes => &nes::CONSOLE,
+            Self::Snes => &snes::CONSOLE,
+        }
+    }
+}
+
+impl Target {
+    pub const ALL: [Self; 2] = [Self::Nes, Self::Snes];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|target| target.name == name)
+    }
+
+    pub fn all_mappers() -> Vec<&'static str> {
+        Self::ALL.iter().flat_map(|target| (target.mappers)()).collect()
+    }
+
+    pub fn has_mapper(self, name: &str) -> bool {
+        (self.mappers)().iter().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    pub fn call(self, name: &str) -> Option<&'static Call> {
+        self.calls.iter().find(|call| call.name == name)
+    }
+
+    /// One of the runtime's.
+    pub fn symbol(self, name: &str) -> String {
+        format!("{}_{name}", self.name)
+    }
+
+    /// Whether a symbol is of the kind that a runtime has.
+    pub fn is_runtime_symbol(symbol: &str) -> bool {
+        symbol.split_once('_').is_some_and(|(prefix, _)| Self::named(prefix).is_some())
+    }
+}

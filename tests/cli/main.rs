@@ -25,6 +25,7 @@ mod projects;
 mod random;
 mod run;
 mod saves;
+mod snes;
 mod standard_units;
 mod support;
 mod testing;

@@ -1,51 +1,17 @@
 //! The `nes.*` calls, a row each.
 
-use Parameter::*;
+use crate::target::calls::Parameter::{self, *};
+use crate::target::calls::{Call, main, query, safe};
 
-#[derive(Debug)]
-pub struct Call {
-    /// The name after the dot, which is also that of the runtime's routine.
-    pub name: &'static str,
-    pub parameters: &'static [Parameter],
-    pub result: Option<Parameter>,
-    /// The code for a wrong number of arguments.
-    pub count_code: u16,
-    pub safe_in_interrupt: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Parameter {
-    Byte,
-    Boolean,
-    Color,
-    Sprite,
-    Metasprite,
-    /// A byte of which a lone value may not exceed `max`.
-    Limited {
-        what: &'static str,
-        max: u8,
-        code: u16,
-    },
-    Pad,
-    Frame,
-    Animation,
-    Rect,
-    /// A `nes_rect` that the call fills in.
-    OutRect,
-    /// Not a value: an asset, a callback, or an array to fill.
-    Other(&'static str),
-}
-
-/// The masks of `nes.button_a` and the rest, from bit 0 up.
-pub const BUTTONS: [&str; 8] = [
-    "button_a",
-    "button_b",
-    "button_select",
-    "button_start",
-    "button_up",
-    "button_down",
-    "button_left",
-    "button_right",
+pub const BUTTONS: &[(&str, u16)] = &[
+    ("button_a", 0x01),
+    ("button_b", 0x02),
+    ("button_select", 0x04),
+    ("button_start", 0x08),
+    ("button_up", 0x10),
+    ("button_down", 0x20),
+    ("button_left", 0x40),
+    ("button_right", 0x80),
 ];
 
 const BACKGROUND_PALETTE: Parameter = Limited { what: "background palette", max: 3, code: 3031 };
@@ -55,20 +21,6 @@ const COLUMN: Parameter = Limited { what: "tile column", max: 31, code: 3042 };
 const ROW: Parameter = Limited { what: "tile row", max: 29, code: 3042 };
 const SCANLINE: Parameter = Limited { what: "scanline", max: 239, code: 3042 };
 const ATTRIBUTE: Parameter = Limited { what: "attribute coordinate", max: 7, code: 3043 };
-
-/// A command that an interrupt may give.
-const fn safe(name: &'static str, parameters: &'static [Parameter], count_code: u16) -> Call {
-    Call { name, parameters, result: None, count_code, safe_in_interrupt: true }
-}
-
-/// A command for the main program alone.
-const fn main(name: &'static str, parameters: &'static [Parameter], count_code: u16) -> Call {
-    Call { safe_in_interrupt: false, ..safe(name, parameters, count_code) }
-}
-
-const fn query(name: &'static str, parameters: &'static [Parameter], result: Parameter, count_code: u16) -> Call {
-    Call { result: Some(result), ..safe(name, parameters, count_code) }
-}
 
 pub const CALLS: &[Call] = &[
     main("run", &[], 3016),
@@ -129,40 +81,3 @@ pub const CALLS: &[Call] = &[
     safe("metasprite_bounds", &[Metasprite, OutRect], 3058),
     query("background_collision", &[Byte, Byte], Boolean, 3058),
 ];
-
-impl Call {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        CALLS.iter().find(|call| call.name == name)
-    }
-
-    /// Whether the first argument is evaluated after the others.
-    pub fn takes_handle_last(&self) -> bool {
-        self.name.starts_with("sprite_set_") || self.name.starts_with("metasprite_set_")
-    }
-
-    /// The code for an argument of the wrong type.
-    pub fn type_code(&self) -> u16 {
-        match self.count_code {
-            3029 => 4006,
-            3034 => 4007,
-            _ => 4004,
-        }
-    }
-
-    /// As a hint shows it: `nes.set_scroll(byte, byte)`.
-    pub fn signature(&self) -> String {
-        let names = self.parameters.iter().map(|parameter| match parameter {
-            Byte => "byte",
-            Boolean => "boolean",
-            Color => "nes_color",
-            Sprite => "sprite",
-            Metasprite => "metasprite",
-            Pad => "pad",
-            Frame => "frame",
-            Animation => "animation",
-            Rect | OutRect => "nes_rect",
-            Limited { what, .. } | Other(what) => what,
-        });
-        format!("nes.{}({})", self.name, names.collect::<Vec<_>>().join(", "))
-    }
-}

@@ -1,30 +1,10 @@
 //! The ca65 side of the runtime, and which of its modules a program needs.
 
+use crate::target::library::{Module, Runtime, Tuning, modules};
 use indexmap::IndexSet;
 
-pub const INCLUDE_NAME: &str = "nespc.inc";
-pub const INCLUDE: &str = include_str!("../../../runtime/nes/nespc.inc");
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Module {
-    pub name: &'static str,
-    pub text: &'static str,
-    /// The modules that it cannot work without. It adapts to others through their `NES_WITH_` symbols.
-    needs: &'static [&'static str],
-}
-
-macro_rules! modules {
-    ($($name:ident: $($needs:ident)*,)*) => {
-        &[$(Module {
-            name: stringify!($name),
-            text: include_str!(concat!("../../../runtime/nes/", stringify!($name), ".s")),
-            needs: &[$(stringify!($needs)),*],
-        }),*]
-    };
-}
-
 /// Each module stands before those that it needs.
-pub const MODULES: &[Module] = modules! {
+pub const MODULES: &[Module] = modules! { "nes";
     reset: nmi,
     nmi: ,
     bands: ,
@@ -76,95 +56,45 @@ pub fn is_scheduled(symbol: &str) -> bool {
 /// The routines that a program may define for the interrupt handlers to call.
 pub const HOOKS: [&str; 3] = ["nes_vblank_hook", "nes_nmi_hook", "nes_irq_hook"];
 
-impl Module {
-    pub fn file_name(&self) -> String {
-        format!("{}.s", self.name)
-    }
+/// For a program that uses or defines these symbols.
+pub fn runtime(symbols: &IndexSet<String>, tuning: Tuning) -> Runtime {
+    let implied = [
+        ("reset", true),
+        ("frame", HOOKS.iter().any(|hook| symbols.contains(*hook))),
+        ("oam", tuning.hardware_access),
+        ("origin", tuning.hardware_access || tuning.two_tables),
+        ("vblank", symbols.iter().any(|symbol| is_scheduled(symbol))),
+        ("data", tuning.initialised_data),
+        ("c_stack", symbols.contains("sp")),
+    ];
+    let tuned = [
+        ("NES_FAST", tuning.fast),
+        ("NES_SKIP_PAD_1", tuning.skip_pads[0]),
+        ("NES_SKIP_PAD_2", tuning.skip_pads[1]),
+        ("NES_FOUR_PLACE_QUEUE", tuning.four_place_queue),
+        ("NES_HARDWARE_ACCESS", tuning.hardware_access),
+        ("NES_WITH_SCANLINE_HOOK", symbols.contains("nes_scanline_hook")),
+        ("NES_TWO_TABLES", tuning.two_tables),
+    ];
 
-    fn exports(&self) -> impl Iterator<Item = &'static str> {
-        let lists =
-            self.text.lines().filter(|line| line.starts_with(".export")).filter_map(|line| line.split_once(' '));
-        lists.flat_map(|(_, list)| list.split(", "))
-    }
+    let mut runtime = Runtime::select(MODULES, &HOOKS, "NES", symbols, &implied);
+    runtime.switches.extend(tuned.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_string()));
+    Runtime { stack_bytes: stack_bytes(&runtime), ..runtime }
 }
 
-/// How the modules are to be assembled, beyond what the program's symbols tell.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tuning {
-    pub fast: bool,
-    pub skip_pads: [bool; 2],
-    pub four_place_queue: bool,
-    /// Whether the program may use the PPU, the APU or the sprite page behind the runtime's back.
-    pub hardware_access: bool,
-    pub initialised_data: bool,
-    /// Whether sprites use the second pattern table.
-    pub two_tables: bool,
+/// The configuration of `nespc.lib`, whose NMI serves any program.
+pub fn general() -> Runtime {
+    let served = ["nes_sprite_zero", "nes_palette", "nes_queue_write", "nes_set_scroll"].into_iter().chain(HOOKS);
+    let tuning = Tuning { hardware_access: true, ..Tuning::default() };
+    let serving = runtime(&served.map(String::from).collect(), tuning);
+    Runtime { modules: MODULES.iter().filter(|module| !SCHEDULED.contains(&module.name)).collect(), ..serving }
 }
 
-/// The modules of one program, and the symbols that configure them.
-#[derive(Debug)]
-pub struct Runtime {
-    pub modules: Vec<&'static Module>,
-    pub switches: Vec<String>,
-}
-
-impl Runtime {
-    /// For a program that uses or defines these symbols.
-    pub fn new(symbols: &IndexSet<String>, tuning: Tuning) -> Self {
-        let hooks: Vec<_> = HOOKS.into_iter().filter(|hook| symbols.contains(*hook)).collect();
-        let implied = [
-            ("reset", true),
-            ("frame", !hooks.is_empty()),
-            ("oam", tuning.hardware_access),
-            ("origin", tuning.hardware_access || tuning.two_tables),
-            ("vblank", symbols.iter().any(|symbol| is_scheduled(symbol))),
-            ("data", tuning.initialised_data),
-            ("c_stack", symbols.contains("sp")),
-        ];
-        let mut wanted: Vec<_> = implied.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| *name).collect();
-        let mut modules = Vec::new();
-        for module in MODULES {
-            if wanted.contains(&module.name) || module.exports().any(|name| symbols.contains(name)) {
-                wanted.extend(module.needs);
-                modules.push(module);
-            }
-        }
-        let present = modules.iter().map(|module| module.name).chain(hooks.iter().map(|hook| &hook["nes_".len()..]));
-        let tuned = [
-            ("NES_FAST", tuning.fast),
-            ("NES_SKIP_PAD_1", tuning.skip_pads[0]),
-            ("NES_SKIP_PAD_2", tuning.skip_pads[1]),
-            ("NES_FOUR_PLACE_QUEUE", tuning.four_place_queue),
-            ("NES_HARDWARE_ACCESS", tuning.hardware_access),
-            ("NES_WITH_SCANLINE_HOOK", symbols.contains("nes_scanline_hook")),
-            ("NES_TWO_TABLES", tuning.two_tables),
-        ];
-        let tuned = tuned.iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.to_string());
-        Self {
-            switches: present.map(|name| format!("NES_WITH_{}", name.to_uppercase())).chain(tuned).collect(),
-            modules,
-        }
-    }
-
-    /// The configuration of `nespc.lib`, whose NMI serves any program.
-    pub fn general() -> Self {
-        let served = ["nes_sprite_zero", "nes_palette", "nes_queue_write", "nes_set_scroll"].into_iter().chain(HOOKS);
-        let tuning = Tuning { hardware_access: true, ..Tuning::default() };
-        let switches = Self::new(&served.map(String::from).collect(), tuning).switches;
-        Self { modules: MODULES.iter().filter(|module| !SCHEDULED.contains(&module.name)).collect(), switches }
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.modules.iter().any(|module| module.name == name)
-    }
-
-    /// The most stack that the runtime's routines and its NMI take, apart from the program's own hooks.
-    pub fn stack_bytes(&self) -> u32 {
-        const INTERRUPT: u32 = 3;
-        let hooked = self.switches.iter().any(|switch| switch.ends_with("_HOOK"));
-        let parts = [(self.has("frame"), 1), (self.has("origin"), 3), (self.has("queue"), 6), (hooked, 4)];
-        // The scheduler's calls nest in the main program and in the NMI, and an IRQ may come in between.
-        let parts = [&parts[..], &[(self.has("uploads"), 24), (self.has("bands"), 8)]].concat();
-        INTERRUPT + parts.iter().filter(|(present, _)| *present).map(|(_, bytes)| bytes).sum::<u32>()
-    }
+fn stack_bytes(runtime: &Runtime) -> u32 {
+    const INTERRUPT: u32 = 3;
+    let hooked = runtime.switches.iter().any(|switch| switch.ends_with("_HOOK"));
+    let parts = [(runtime.has("frame"), 1), (runtime.has("origin"), 3), (runtime.has("queue"), 6), (hooked, 4)];
+    // The scheduler's calls nest in the main program and in the NMI, and an IRQ may come in between.
+    let parts = [&parts[..], &[(runtime.has("uploads"), 24), (runtime.has("bands"), 8)]].concat();
+    INTERRUPT + parts.iter().filter(|(present, _)| *present).map(|(_, bytes)| bytes).sum::<u32>()
 }

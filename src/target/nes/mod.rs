@@ -14,3 +14,14 @@ pub mod units;
 mod usage;
 
 pub use usage::{Instance, SlotOwner, Usage};
+
+pub static CONSOLE: super::Console = super::Console {
+    name: "nes",
+    extension: "nes",
+    oam_slots: cartridge::OAM_SLOTS as u8,
+    calls: calls::CALLS,
+    buttons: calls::BUTTONS,
+    include: include_str!("../../../runtime/nes/nespc.inc"),
+    mappers: board::Board::names,
+    runtime_unit: units::runtime_unit,
+};

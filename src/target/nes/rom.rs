@@ -62,8 +62,12 @@ impl Rom {
         if self.cartridge.board.has_controller { CARTRIDGE_RAM_BYTES - saved } else { 0 }
     }
 
+    pub fn mapper(&self) -> &'static str {
+        self.cartridge.board.name
+    }
+
     fn is(&self, board: &str) -> bool {
-        self.cartridge.board.name == board
+        self.mapper() == board
     }
 
     /// The pages that bank 0 holds for tile RAM.

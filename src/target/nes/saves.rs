@@ -1,8 +1,8 @@
 //! `persistent` variables, and the Pascal that names each of them to the runtime's `saves.inc`.
 
 use super::Usage;
-use super::cartridge::Cartridge;
 use crate::diag::{Diagnostic, Span};
+use crate::target::Cartridge;
 
 /// Two copies, at the end of the cartridge's RAM.
 pub const BATTERY_BYTES: u32 = 0x1000;
@@ -35,7 +35,9 @@ pub fn are_used(usage: &Usage) -> bool {
 }
 
 pub fn check(usage: &Usage, cartridge: &Cartridge) -> Result<(), Diagnostic> {
-    if are_used(usage) {
+    if let Cartridge::Nes(cartridge) = cartridge
+        && are_used(usage)
+    {
         let battery = cartridge.board.require("battery for saved games", |board| board.has_controller);
         battery.map_err(|lack| Diagnostic { span: usage.persistent.first().map(|first| first.span), ..lack })?;
     }

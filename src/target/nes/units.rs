@@ -19,12 +19,15 @@ const FILES: &[(&str, &str)] = files![
     "screen.pas",
     "split.pas",
     "world.pas",
+    "common/checks.inc",
+    "common/collision_map.inc",
+    "common/console.inc",
+    "common/frames.inc",
+    "common/rectangles.inc",
+    "common/saves.inc",
     "nes/art.inc",
     "nes/background.inc",
-    "nes/checks.inc",
-    "nes/collision_map.inc",
     "nes/console.inc",
-    "nes/frames.inc",
     "nes/interface.inc",
     "nes/metasprite_types.inc",
     "nes/metasprites.inc",
@@ -32,8 +35,6 @@ const FILES: &[(&str, &str)] = files![
     "nes/pads.inc",
     "nes/palettes.inc",
     "nes/queue.inc",
-    "nes/rectangles.inc",
-    "nes/saves.inc",
     "nes/scanline.inc",
     "nes/screen.inc",
     "nes/screen_interface.inc",
@@ -43,6 +44,12 @@ const FILES: &[(&str, &str)] = files![
     "nes/video.inc",
     "nes/video_interface.inc",
     "nes/world.inc",
+    "snes/background.inc",
+    "snes/console.inc",
+    "snes/interface.inc",
+    "snes/pads.inc",
+    "snes/palettes.inc",
+    "snes/sprites.inc",
 ];
 
 /// An embedded Pascal file, by its path under `runtime/units/` in any letter case.
@@ -71,19 +78,12 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         || any(&["set_background_palette", "set_sprite_palette", "set_sprite_zero"]);
     let queue = any(&["set_tile", "set_attribute"]) || any_like("background_update");
     let background = any(&["load_background", "get_tile"]);
-    let rectangles = any(&["point_in_rect", "collides"]) || any_like("_bounds");
-    let (pads, collision_map) = (any_like("controller_"), any(&["background_collision"]));
     let reads_tiles = any(&["get_tile"]);
     let changes_tiles = any(&["set_tile"]) || assets.art.as_ref().is_some_and(|art| !art.screens.is_empty());
 
-    let mut defines = vec![
+    let mut parts = Parts::common(usage, assets, options, animated);
+    parts.defines.extend([
         ("FAST", options.fast),
-        ("CHECKS", options.checks),
-        ("TURNS", any(&["run"]) && (any(&["on_update"]) || animated || (pads && any(&["on_vblank"])))),
-        ("VBLANK", any(&["on_vblank"])),
-        ("WAITS_IN_ROUTINE", usage.waits_in_routine),
-        ("SAVES", saves::are_used(usage)),
-        ("PADS", pads),
         ("SPRITES", sprites),
         ("SPRITE_BOUNDS", any(&["sprite_bounds"])),
         ("SPRITE_ZERO", sprite_zero),
@@ -94,60 +94,88 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         ("NAMETABLE", any(&["load_background"])),
         ("TILE_COPY", reads_tiles && changes_tiles),
         ("FIXED_TILES", reads_tiles && any(&["load_background"]) && !changes_tiles),
-        ("RECTANGLES", rectangles),
-        ("COLLISION_MAP", collision_map),
         ("METASPRITES", tables.is_some()),
         ("METASPRITE_BOUNDS", any(&["metasprite_bounds"])),
         ("ANIMATIONS", animated),
+    ]);
+    parts.defines.extend(tables.iter().flat_map(Tables::defines));
+    let own = [
+        ("nes/pads", any_like("controller_")),
+        ("nes/oam", sprites || sprite_zero || tables.is_some()),
+        ("nes/sprites", sprites && options.fast),
+        ("nes/sprite_zero", sprite_zero),
+        ("nes/palettes", palettes),
+        ("nes/queue", queue),
+        ("nes/background", background),
     ];
-    defines.extend(tables.iter().flat_map(Tables::defines));
-    let includes = [
-        ("checks", options.checks),
-        ("pads", pads),
-        ("oam", sprites || sprite_zero || tables.is_some()),
-        ("sprites", sprites && options.fast),
-        ("sprite_zero", sprite_zero),
-        ("palettes", palettes),
-        ("queue", queue),
-        ("background", background),
-        ("rectangles", rectangles),
-        ("frames", true),
-        ("scanline", any(&["on_scanline"])),
-    ];
-
-    let mut text = String::from("unit NesRuntime;\n");
-    text.extend(chosen(&defines).map(|name| format!("{{$define {name}}}\n")));
-    text += "interface\n";
-    text.extend(tables.iter().map(Tables::limits));
-    text += &include("interface");
-    text += "implementation\n";
-    text.extend(chosen(&includes).map(include));
-    if let Some(cells) = assets.collision_map.as_ref().filter(|_| collision_map) {
-        text += &table("SolidCells", "byte", solid_cells(cells));
-        text += &include("collision_map");
-    }
+    parts.includes.splice(1..1, own);
+    parts.includes.push(("nes/scanline", any(&["on_scanline"])));
     if let Some(tables) = &tables {
-        text += &[include("metasprite_types"), tables.declarations(), include("metasprites")].concat();
-    }
-    if saves::are_used(usage) {
-        text += &[saves::declarations(usage), include("saves")].concat();
-    }
-    text += "initialization\n";
-    if saves::are_used(usage) {
-        text += "LoadGame;\n";
-    }
-    if tables.is_some() {
-        text += "StartMetasprites;\n";
+        parts.interface += &tables.limits();
+        parts.implementation +=
+            &[include("nes/metasprite_types"), tables.declarations(), include("nes/metasprites")].concat();
+        parts.initialization += "StartMetasprites;\n";
     }
     if sprite_zero && !usage.sprite_palette_before_run {
-        text.extend(
+        parts.initialization.extend(
             (1..).zip([0x16, 0x27, 0x30]).map(|(at, color)| format!("set_sprite_palette_color(0, {at}, {color});\n")),
         );
     }
     for (palette, entry, color) in sprite_colors {
-        text += &format!("set_sprite_palette_color({palette}, {entry}, {color});\n");
+        parts.initialization += &format!("set_sprite_palette_color({palette}, {entry}, {color});\n");
     }
-    text + "end.\n"
+    parts.text("nes/interface")
+}
+
+/// What goes into the unit, on either console.
+#[derive(Default)]
+pub struct Parts {
+    pub defines: Vec<(&'static str, bool)>,
+    pub includes: Vec<(&'static str, bool)>,
+    interface: String,
+    implementation: String,
+    initialization: String,
+}
+
+impl Parts {
+    pub fn common(usage: &Usage, assets: &Assets, options: Options, animated: bool) -> Self {
+        let any = |names: &[&str]| usage.calls.iter().any(|call| names.contains(call));
+        let any_like = |part: &str| usage.calls.iter().any(|call| call.contains(part));
+        let rectangles = any(&["point_in_rect", "collides"]) || any_like("_bounds");
+        let (pads, collision_map) = (any_like("controller_"), any(&["background_collision"]));
+        let defines = vec![
+            ("CHECKS", options.checks),
+            ("TURNS", any(&["run"]) && (any(&["on_update"]) || animated || (pads && any(&["on_vblank"])))),
+            ("VBLANK", any(&["on_vblank"])),
+            ("WAITS_IN_ROUTINE", usage.waits_in_routine),
+            ("SAVES", saves::are_used(usage)),
+            ("PADS", pads),
+            ("RECTANGLES", rectangles),
+            ("COLLISION_MAP", collision_map),
+        ];
+        let includes =
+            vec![("common/checks", options.checks), ("common/rectangles", rectangles), ("common/frames", true)];
+        let mut parts = Self { defines, includes, ..Self::default() };
+        if let Some(cells) = assets.collision_map.as_ref().filter(|_| collision_map) {
+            parts.implementation +=
+                &(table("SolidCells", "byte", solid_cells(cells)) + &include("common/collision_map"));
+        }
+        if saves::are_used(usage) {
+            parts.implementation += &(saves::declarations(usage) + &include("common/saves"));
+            parts.initialization += "LoadGame;\n";
+        }
+        parts
+    }
+
+    /// `routines` is the file that declares them.
+    pub fn text(self, routines: &str) -> String {
+        let Self { defines, includes, interface, implementation, initialization } = self;
+        let defines: String = chosen(&defines).map(|name| format!("{{$define {name}}}\n")).collect();
+        let (routines, includes) = (include(routines), chosen(&includes).map(include).collect::<String>());
+        format!(
+            "unit NesRuntime;\n{defines}interface\n{interface}{routines}implementation\n{includes}{implementation}initialization\n{initialization}end.\n"
+        )
+    }
 }
 
 fn chosen<'a>(names: &'a [(&str, bool)]) -> impl Iterator<Item = &'a str> {
@@ -155,7 +183,7 @@ fn chosen<'a>(names: &'a [(&str, bool)]) -> impl Iterator<Item = &'a str> {
 }
 
 fn include(name: &str) -> String {
-    format!("{{$include nes/{name}.inc}}\n")
+    format!("{{$include {name}.inc}}\n")
 }
 
 /// A typed constant array, indexed from 0.

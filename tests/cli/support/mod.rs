@@ -1,10 +1,12 @@
-//! What the tests share: a scratch project, folders of cases, and two emulators.
+//! What the tests share: a scratch project, folders of cases, and three emulators.
 
+mod bsnes;
 mod console;
 pub mod front_end;
 mod nestopia;
 mod processor;
 
+pub use bsnes::Snes;
 pub use console::Console;
 pub use nespc::play::Script;
 pub use nestopia::{nestopia_frames, nestopia_picture};

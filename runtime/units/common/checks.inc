@@ -12,11 +12,19 @@ const
   { Follows the compiler's own kinds. }
   StackCheck = 5;
 
+{$ifdef SNES}
+var
+  Failure: TFailure; external name 'snes_failure';
+
+procedure Fail; external name 'snes_fail';
+function StackFree: byte; external name 'snes_stack_free';
+{$else}
 var
   Failure: TFailure; external name 'nes_failure';
 
 procedure Fail; external name 'nes_fail';
 function StackFree: byte; external name 'nes_stack_free';
+{$endif}
 
 procedure check_failed(Kind, FileNumber: byte; Line: word); noinline;
 begin

@@ -1,15 +1,25 @@
 { Passing the time: nes.wait_frame, and the loop that follows the main block. }
 
+{$ifdef SNES}
+var
+  FrameCount: byte; external name 'snes_frame'; zeropage;
+  Hold: boolean; external name 'snes_hold'; zeropage;
+
+procedure WaitForNmi; external name 'snes_wait_frame';
+{$else}
 var
   FrameCount: byte; external name 'nes_frame'; zeropage;
   Hold: boolean; external name 'nes_hold'; zeropage;
+
+procedure WaitForNmi; external name 'nes_wait_frame';
+{$endif}
+
+var
   { The NMI that began the present turn. }
   Seen: byte;
 
-procedure WaitForNmi; external name 'nes_wait_frame';
-
 {$ifdef PADS}
-procedure PollPads; external name 'nes_poll_pads';
+procedure PollPads; external name {$ifdef SNES} 'snes_poll_pads' {$else} 'nes_poll_pads' {$endif};
 {$else}
 procedure PollPads; inline;
 begin
@@ -23,7 +33,7 @@ end;
 {$endif}
 
 {$ifdef VBLANK}
-procedure Vblank; interrupt; public name 'nes_vblank_hook';
+procedure Vblank; interrupt; public name {$ifdef SNES} 'snes_vblank_hook' {$else} 'nes_vblank_hook' {$endif};
 begin
   nes.call_vblank;
 end;

@@ -1,0 +1,94 @@
+//! What a row of the table of built-in calls holds.
+
+use super::Target;
+use Parameter::*;
+
+#[derive(Debug)]
+pub struct Call {
+    /// The name after the dot, which is also that of the runtime's routine.
+    pub name: &'static str,
+    pub parameters: &'static [Parameter],
+    pub result: Option<Parameter>,
+    /// The code for a wrong number of arguments.
+    pub count_code: u16,
+    pub safe_in_interrupt: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    Byte,
+    Word,
+    Integer,
+    Boolean,
+    Color,
+    Sprite,
+    Metasprite,
+    /// A byte of which a lone value may not exceed `max`.
+    Limited {
+        what: &'static str,
+        max: u8,
+        code: u16,
+    },
+    Pad,
+    Frame,
+    Animation,
+    Rect,
+    /// A `nes_rect` that the call fills in.
+    OutRect,
+    /// Not a value: an asset, a callback, or an array to fill.
+    Other(&'static str),
+}
+
+/// A command that an interrupt may give.
+pub(super) const fn safe(name: &'static str, parameters: &'static [Parameter], count_code: u16) -> Call {
+    Call { name, parameters, result: None, count_code, safe_in_interrupt: true }
+}
+
+/// A command for the main program alone.
+pub(super) const fn main(name: &'static str, parameters: &'static [Parameter], count_code: u16) -> Call {
+    Call { safe_in_interrupt: false, ..safe(name, parameters, count_code) }
+}
+
+pub(super) const fn query(
+    name: &'static str,
+    parameters: &'static [Parameter],
+    result: Parameter,
+    count_code: u16,
+) -> Call {
+    Call { result: Some(result), ..safe(name, parameters, count_code) }
+}
+
+impl Call {
+    /// Whether the first argument is evaluated after the others.
+    pub fn takes_handle_last(&self) -> bool {
+        self.name.starts_with("sprite_set_") || self.name.starts_with("metasprite_set_")
+    }
+
+    /// The code for an argument of the wrong type.
+    pub fn type_code(&self) -> u16 {
+        match self.count_code {
+            3029 => 4006,
+            3034 => 4007,
+            _ => 4004,
+        }
+    }
+
+    /// As a hint shows it: `nes.set_scroll(byte, byte)`.
+    pub fn signature(&self, target: Target) -> String {
+        let names = self.parameters.iter().map(|parameter| match parameter {
+            Byte => "byte",
+            Word => "word",
+            Integer => "integer",
+            Boolean => "boolean",
+            Color => "nes_color",
+            Sprite => "sprite",
+            Metasprite => "metasprite",
+            Pad => "pad",
+            Frame => "frame",
+            Animation => "animation",
+            Rect | OutRect => "nes_rect",
+            Limited { what, .. } | Other(what) => what,
+        });
+        format!("{}.{}({})", target.name, self.name, names.collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,31 @@
+//! The ca65 side of the runtime, and which of its modules a program needs.
+
+use crate::target::library::{Module, Runtime, Tuning, modules};
+use indexmap::IndexSet;
+
+/// Each module stands before those that it needs.
+const MODULES: &[Module] = modules! { "snes";
+    reset: nmi,
+    nmi: frame,
+    frame: ,
+    pads: ,
+    oam: ,
+    palette: ,
+    scroll: ,
+    load_background: ,
+    runs: uploads,
+    uploads: ,
+    fail: ,
+    data: ,
+};
+
+const HOOKS: [&str; 3] = ["snes_vblank_hook", "snes_nmi_hook", "snes_irq_hook"];
+
+/// The NMI's return address, registers and calls, on top of the main program's deepest call into the runtime.
+const STACK_BYTES: u32 = 4 + 9 + 8 + 12;
+
+/// For a program that uses or defines these symbols.
+pub fn runtime(symbols: &IndexSet<String>, tuning: Tuning) -> Runtime {
+    let implied = [("reset", true), ("data", tuning.initialised_data)];
+    Runtime { stack_bytes: STACK_BYTES, ..Runtime::select(MODULES, &HOOKS, "SNES", symbols, &implied) }
+}

@@ -1,0 +1,18 @@
+//! The SNES.
+
+pub mod art;
+pub mod calls;
+pub mod library;
+pub mod rom;
+pub mod units;
+
+pub static CONSOLE: super::Console = super::Console {
+    name: "snes",
+    extension: "sfc",
+    oam_slots: 128,
+    calls: calls::CALLS,
+    buttons: calls::BUTTONS,
+    include: include_str!("../../../runtime/snes/nespc.inc"),
+    mappers: || rom::MAPPINGS.map(rom::Mapping::name).into(),
+    runtime_unit: units::runtime_unit,
+};

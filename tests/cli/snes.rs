@@ -1,0 +1,124 @@
+//! SNES cartridges and the `snes.*` calls, on bsnes.
+
+use crate::support::{LEVELS, Project, Snes};
+
+const RED: u16 = 31;
+const GREEN: u16 = 31 << 5;
+const BLUE: u16 = 31 << 10;
+
+/// Tile 1 is all of colour 1.
+fn project(source: &str) -> Project {
+    let mut tiles = vec![0; 8192];
+    tiles[16..24].fill(0xFF);
+    Project::new().with("main.pas", source).with("tiles.chr", tiles)
+}
+
+const SCENE: &str = "program Scene;
+uses Console;
+var
+  Frames: word absolute $1F00;
+  Presses: byte absolute $1F02;
+  Last: sprite;
+begin
+  snes.set_background_color(snes.rgb(0, 0, 31));
+  snes.set_background_palette_color(5, 1, snes.rgb(0, 31, 0));
+  snes.set_sprite_palette_color(7, 1, snes.rgb(31, 0, 0));
+  snes.set_tile(40, 3, 5 * 1024 + 1);
+  snes.set_scroll(300, 0);
+  Last := 127;
+  snes.sprite_set_tile(Last, 1);
+  snes.sprite_set_palette(Last, 7);
+  snes.sprite_set_position(Last, -3, 100);
+  snes.sprite_show(Last);
+  while true do
+  begin
+    NextFrame;
+    inc(Frames);
+    if Pressed(ButtonX) then inc(Presses);
+    if PlayerHeld(2, ButtonB) then snes.sprite_hide(Last);
+  end;
+end.";
+
+/// The corners of what has a colour.
+fn extent(picture: &[u16], color: u16) -> Option<[(usize, usize); 2]> {
+    let ends = [picture.iter().position(|it| *it == color)?, picture.iter().rposition(|it| *it == color)?];
+    Some(ends.map(|at| (at % 256, at / 256)))
+}
+
+#[test]
+fn a_scene_shows_and_reads_the_pads() {
+    let project = project(SCENE);
+    for (level, mapper) in LEVELS.into_iter().zip(["lorom", "hirom", "lorom"]) {
+        let mut snes = Snes::new(&project.build_snes(&format!("main.pas --chr tiles.chr {level} --mapper {mapper}")));
+        let picture = snes.run(12).picture();
+        assert_eq!((picture.len(), picture[0]), (256 * 224, BLUE));
+        assert_eq!(extent(&picture, GREEN), Some([(20, 16), (27, 23)]));
+        assert_eq!(extent(&picture, RED), Some([(0, 92), (4, 99)]));
+
+        let frames = snes.word(0x1F00);
+        (0..5).for_each(|_| snes.0.run([1 << 9, 1]));
+        assert_eq!((snes.word(0x1F00) - frames, snes.ram()[0x1F02]), (5, 1));
+        assert_eq!(extent(&snes.picture(), RED), None);
+    }
+}
+
+#[test]
+fn memory_starts_cleared() {
+    let mut snes = Snes::new(&project("program Empty; begin end.").build_snes("main.pas"));
+    snes.run(8);
+    assert!(snes.ram()[0x200..].iter().chain(snes.vram()).all(|byte| *byte == 0));
+}
+
+#[test]
+fn every_toolchain_gives_one_rom_with_a_valid_header() {
+    let project = project(SCENE);
+    for (mapper, header, mode) in [("lorom", 0x7FC0, 0x30), ("hirom", 0xFFC0, 0x31)] {
+        let options = format!("main.pas --chr tiles.chr --mapper {mapper}");
+        let rom = project.build_snes(&options);
+        let sum = rom.iter().fold(0u16, |sum, &byte| sum.wrapping_add(byte.into()));
+        assert_eq!(rom[header..][..22], [&b"MAIN                 "[..], &[mode]].concat());
+        assert_eq!(rom.len(), 1024 << rom[header + 23]);
+        assert_eq!(rom[header + 28..][..4], [(!sum).to_le_bytes(), sum.to_le_bytes()].concat());
+
+        project.run(&format!("nespc {options} --target snes --toolchain cc65"));
+        assert!(project.read("main.sfc") == rom);
+        project.run(&format!("nespc {options} --target snes --emit=asm -o game.s"));
+        project.run("ca65 game.s");
+        project.run("ld65 -C game.cfg game.o -o game.sfc");
+        assert!(project.read("game.sfc") == rom);
+
+        let mut edited = rom.clone();
+        edited[header + 28..][..4].fill(7);
+        std::fs::write(project.path("edited.sfc"), edited).unwrap();
+        project.run("nespc fix-checksum edited.sfc");
+        assert!(project.read("edited.sfc") == rom);
+    }
+    assert!(project.refusal("fix-checksum tiles.chr").contains("has no SNES header"));
+}
+
+#[test]
+fn a_call_of_the_other_console_names_its_counterpart() {
+    let refusal = |call: &str, target: &str| {
+        project(&format!("program P; begin {call} end.")).refusal(&format!("main.pas --target {target}"))
+    };
+    assert!(refusal("nes.set_scroll(0, 0)", "snes").contains("use `snes.set_scroll(word, byte)`"));
+    assert!(refusal("nes.set_sprite_zero(0, 0, 0, 0)", "snes").contains("the unit `Split`"));
+    assert!(refusal("snes.set_scroll(0, 0)", "nes").contains("use `nes.set_scroll(byte, byte)`"));
+    assert!(refusal("", "snes --mapper mmc3").contains("`lorom`, `hirom`"));
+}
+
+#[test]
+fn a_flood_of_tiles_loses_none() {
+    let source = "program Flood;
+uses Console;
+var X, Y: byte;
+begin
+  NextFrame;
+  for Y := 0 to 15 do
+    for X := 0 to 31 do snes.set_tile(X, Y, Y * 32 + X + 1);
+  while true do NextFrame;
+end.";
+    let mut snes = Snes::new(&project(source).build_snes("main.pas"));
+    let expected: Vec<_> = (1..=512u16).flat_map(u16::to_le_bytes).collect();
+    assert_eq!(snes.run(30).vram()[0x8000..0x8400], expected);
+}
