@@ -57,9 +57,10 @@ NES_HIDDEN         = $FF
 .globalzp nes_pads, nes_pads_before
 
 ; The upload scheduler and the splits, which serve the units Screen, World and Split.
-.global nes_scanline_hook, nes_uploads, nes_attributes
+.global nes_scanline_hook, nes_uploads, nes_attributes, nes_block_attributes
+.global nes_top_left_tiles, nes_top_right_tiles, nes_bottom_left_tiles, nes_bottom_right_tiles
 .globalzp nes_upload_head, nes_upload_tail, nes_upload_budget, nes_upload_blocked
-.globalzp nes_ctrl, nes_next_ctrl, nes_dark, nes_shown, nes_page, nes_next_page
+.globalzp nes_ctrl, nes_next_ctrl, nes_dark, nes_shown, nes_page, nes_next_page, nes_released
 .globalzp nes_strip_waiting, nes_bar, nes_bands_changed, nes_pads_state
 NES_PADS_WANTED = 1
 NES_PADS_FRESH  = $80

@@ -1,28 +1,33 @@
 ; A row or a column of blocks of 2 by 2 tiles, with its attributes: what a scrolling map adds at an edge.
-; It takes its turn among the other uploads, but has a buffer and unrolled code of its own.
+; It takes its turn among the other uploads, but has a buffer and unrolled code of its own. The buffer holds the
+; blocks' numbers, and the NMI looks their tiles up in the program's tables.
 
 .include "nespc.inc"
-.export nes_strip, nes_strip_palettes, nes_row_fits, nes_send_row, nes_send_column, nes_upload_strip
+.export nes_strip, nes_row_fits, nes_send_row, nes_send_column, nes_upload_strip
 .exportzp nes_strip_waiting
 
 NES_STRIP_BLOCKS = 18
 NES_ROW_COST     = 1320 / 8
-NES_COLUMN_COST  = 1064 / 8
+; And 48 cycles for each block.
+NES_COLUMN_COST  = 304 / 8
+; The code that writes one block's share of a line of tiles.
+NES_BLOCK_BYTES  = 15
 
 .zeropage
 nes_strip_waiting:      .res 1  ; not 0 until the buffer may be filled again
 nes_strip_attributes:   .res 1  ; the place in nes_attributes where the strip's row or column starts
 nes_strip_address:      .res 2  ; with bit 15 set for a column
 nes_strip_count:        .res 1  ; a column's blocks, or those of a row that lie in its first nametable
-nes_strip_now:          .res 2  ; the address of the line that is being uploaded
+nes_strip_end:          .res 1  ; those of a row that lie in its first two
+nes_strip_first:        .res 2  ; the places in nes_strip_lines that write these two parts
+nes_strip_second:       .res 2
 nes_strip_mask:         .res 1
+nes_strip_place:        .res 1  ; in nes_attributes
 
 .bss
-; The first and the second tile of each block along the strip's first line of tiles, then along its second.
-nes_strip:              .res 4*NES_STRIP_BLOCKS
-; Each block's palette, in all four places of a byte. A row's attribute bytes may reach a block past either end.
+; A row's attribute bytes may reach a block past either end, which is out of sight.
                         .res 1
-nes_strip_palettes:     .res NES_STRIP_BLOCKS+1
+nes_strip:              .res NES_STRIP_BLOCKS+1
 
 ; Sets nes_strip_address and nes_strip_attributes for the block in column A and row X.
 ; Returns in Y the place of its attribute byte.
@@ -52,7 +57,33 @@ nes_strip_palettes:     .res NES_STRIP_BLOCKS+1
         sta nes_attributes,y
 .endmacro
 
+; The palettes of blocks X-1 and X, the first in these bits of A. Returns nes_strip_place in Y.
+.macro nes_pair_palettes bits
+        ldy nes_strip-1,x
+        lda nes_block_attributes,y
+        ldy nes_strip,x
+        eor nes_block_attributes,y
+        and #bits
+        eor nes_block_attributes,y
+        ldy nes_strip_place
+.endmacro
+
+; Points at the code for the last Y blocks of one of nes_strip_lines.
+.macro nes_aim_line pointer, number
+        lda nes_line_entries,y
+        clc
+        adc #<nes_strip_lines
+        sta pointer
+        lda #>(nes_strip_lines + 256*number)
+        adc #0
+        sta pointer+1
+.endmacro
+
 .segment "RODATA"
+nes_line_entries = * - 1
+    .repeat 16, I
+        .byte (15 - I) * NES_BLOCK_BYTES
+    .endrepeat
 nes_block_rows_low:
     .repeat 15, ROW
         .byte <(64*ROW)
@@ -81,6 +112,7 @@ nes_block_columns_attributes:
 .proc nes_send_row
         sta nes_strip_count
         nes_aim_strip
+        sta nes_strip_place
         and #%00111000
         sta nes_strip_attributes
         txa
@@ -92,22 +124,32 @@ nes_block_columns_attributes:
         lda nes_strip_count
         and #15
         eor #15
-        tax
-        inx
-        stx nes_strip_count
+        tay
+        iny
+        sty nes_strip_count
+        nes_aim_line nes_strip_first, 0
+        ; From a nametable's last column, the row crosses the other and comes back for one block.
+        lda #NES_STRIP_BLOCKS
+        cpy #2
+        sbc #0
+        sta nes_strip_end
+        sbc nes_strip_count
+        tay
+        nes_aim_line nes_strip_second, 0
+
         ; X is 0 if the row starts in the middle of a byte. Then it also ends in the middle of one.
+        lda nes_strip_count
         and #1
+        eor #1
         tax
-pair:   lda nes_strip_palettes-1,x
-        eor nes_strip_palettes,x
-        and #$33
-        eor nes_strip_palettes,x
+pair:   nes_pair_palettes $33
         nes_merge_attribute
         iny
         tya
         and #7
         beq edge
-next:   inx
+next:   sty nes_strip_place
+        inx
         inx
         cpx #NES_STRIP_BLOCKS+1
         bcc pair
@@ -145,7 +187,11 @@ crowded:
 .proc nes_send_column
         sty nes_strip_count
         pha
+        nes_aim_line nes_strip_first, 2
+        pla
+        pha
         nes_aim_strip
+        sta nes_strip_place
         and #%01000111
         sta nes_strip_attributes
         lda nes_strip_address+1
@@ -163,52 +209,87 @@ crowded:
         ldx #0
         lsr
         bcc test
-        lda nes_strip_palettes
-        eor nes_attributes,y
-        and #$F0
+        ldy nes_strip
+        lda #$F0
         jsr half
         bcc step                ; always
-pair:   lda nes_strip_palettes-1,x
-        eor nes_strip_palettes,x
-        and #$0F
-        eor nes_strip_palettes,x
+pair:   nes_pair_palettes $0F
         nes_merge_attribute
 step:   inx
         tya
         adc #8
-        tay
+        sta nes_strip_place
 test:   inx
         cpx nes_strip_count
         bcc pair
         bne done
-        lda nes_strip_palettes-1,x
-        eor nes_attributes,y
-        and #$0F
+        ldy nes_strip-1,x
+        lda #$0F
         jsr half
-done:   lda #NES_COLUMN_COST
+done:   lda nes_strip_count
+        asl
+        adc nes_strip_count
+        asl
+        adc #NES_COLUMN_COST
         jmp nes_send_strip
 
+; Y: a block. A: its half of the byte.
 half:   and nes_strip_mask
+        sta nes_strip_end
+        lda nes_block_attributes,y
+        ldy nes_strip_place
+        eor nes_attributes,y
+        and nes_strip_end
         eor nes_attributes,y
         sta nes_attributes,y
         clc
         rts
 .endproc
 
+; Points the PPU so far from the strip's start, and writes that line's first part.
+.macro nes_first_part distance
+        lda nes_strip_address+1
+        sta NES_PPUADDR
+        lda nes_strip_address
+    .if distance
+        ora #distance
+        inc nes_strip_first+1
+    .endif
+        sta NES_PPUADDR
+        ldx nes_strip_count
+        jsr first
+.endmacro
+
+; A: the high byte of a nametable's address. Points the PPU at the left end of one of a row's two lines.
+.macro nes_left_end line
+        sta NES_PPUADDR
+        lda nes_strip_address
+        and #%11000000
+    .if line
+        ora #32
+    .endif
+        sta NES_PPUADDR
+.endmacro
+
+.macro nes_write_pair one, other
+        lda one,y
+        sta NES_PPUDATA
+        lda other,y
+        sta NES_PPUDATA
+.endmacro
+
 .proc nes_upload_strip
-        ldx #0
-        stx nes_strip_waiting
+        lda #0
+        sta nes_strip_waiting
         lda nes_ctrl
         bit nes_strip_address+1
-        bpl row
+        bmi column
+        jmp row
 
-        ora #NES_CTRL_DOWN
+column: ora #NES_CTRL_DOWN
         sta NES_PPUCTRL
-        txa
-        jsr line
-        ldx #2*NES_STRIP_BLOCKS
-        lda #1
-        jsr line
+        nes_first_part 0
+        nes_first_part 1
         ; Going down by 32 reaches every fourth attribute byte of a column.
         lda nes_strip_address+1
         ora #3
@@ -227,12 +308,27 @@ half:   and nes_strip_mask
         rts
 
 row:    sta NES_PPUCTRL
-        txa
-        jsr line
-        ldx #2*NES_STRIP_BLOCKS
-        lda #32
-        jsr line
-        ldx nes_strip_attributes
+      .repeat 2, LINE
+        nes_first_part 32*LINE
+        lda nes_strip_address+1
+        eor #4
+        nes_left_end LINE
+        .if LINE
+        inc nes_strip_second+1
+        .endif
+        ldx nes_strip_end
+        jsr second
+      .endrepeat
+        cpx #NES_STRIP_BLOCKS
+        beq :+
+        ldy nes_strip+NES_STRIP_BLOCKS-1
+        lda nes_strip_address+1
+        nes_left_end 0
+        nes_write_pair nes_top_left_tiles, nes_top_right_tiles
+        lda nes_strip_address+1
+        nes_left_end 1
+        nes_write_pair nes_bottom_left_tiles, nes_bottom_right_tiles
+:       ldx nes_strip_attributes
       .repeat 2, PAGE
         lda #$23 + 4*PAGE
         sta NES_PPUADDR
@@ -246,40 +342,22 @@ row:    sta NES_PPUCTRL
       .endrepeat
         rts
 
-; A: the line's distance from the strip's address. X: its place in the buffer.
-line:   ldy nes_strip_address+1
-        sty NES_PPUADDR
-        sty nes_strip_now+1
-        ora nes_strip_address
-        sta NES_PPUADDR
-        and #%11100000
-        sta nes_strip_now
-        ldy nes_strip_count
-      .repeat ::NES_STRIP_BLOCKS, I
-        .if I > 0
-        dey
-        bne :+
-        jsr edge
-:
-        .endif
-        lda nes_strip + I,x
-        sta NES_PPUDATA
-        lda nes_strip + NES_STRIP_BLOCKS + I,x
-        sta NES_PPUDATA
+first:  jmp (nes_strip_first)
+second: jmp (nes_strip_second)
+.endproc
+
+; Two tiles of each of the 16 blocks before number X. Each line is a page after the last.
+.macro nes_line one, other
+      .repeat 16, I
+        ldy nes_strip + I - 16,x
+        nes_write_pair one, other
       .endrepeat
         rts
+        .res 256 - (16*NES_BLOCK_BYTES + 1)
+.endmacro
 
-; A row goes on in the other nametable, and a column ends.
-edge:   lda nes_strip_now+1
-        bmi leave
-        eor #4
-        sta nes_strip_now+1
-        sta NES_PPUADDR
-        lda nes_strip_now
-        sta NES_PPUADDR
-        ldy #16
-        rts
-leave:  pla
-        pla
-        rts
-.endproc
+nes_strip_lines:
+        nes_line nes_top_left_tiles, nes_top_right_tiles
+        nes_line nes_bottom_left_tiles, nes_bottom_right_tiles
+        nes_line nes_top_left_tiles, nes_bottom_left_tiles
+        nes_line nes_top_right_tiles, nes_bottom_right_tiles

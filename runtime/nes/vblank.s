@@ -7,7 +7,8 @@
 
 ; An NTSC vblank, which is the shortest, less the handler itself, the sprites, a split and a share for the hook.
 NES_SPRITE_CYCLES = 520 + 48 * .defined(NES_WITH_SPRITE_ZERO)
-NES_SPLIT_CYCLES = 200 * .defined(NES_WITH_SPRITE_SPLIT) + 72 * .defined(NES_WITH_BANDS)
+NES_PICTURE_CYCLES = 160 * .defined(NES_WITH_SPRITE_SPLIT) + 72 * .defined(NES_WITH_BANDS)
+NES_SPLIT_CYCLES = NES_PICTURE_CYCLES + 40 * .defined(NES_WITH_SPRITE_SPLIT)
 NES_HOOK_CYCLES = 200 * .defined(NES_WITH_VBLANK_HOOK)
 NES_FRAME_BUDGET = (2273 - 215 - NES_SPRITE_CYCLES - NES_SPLIT_CYCLES - NES_HOOK_CYCLES) / 8
 NES_BLOCKED_BUDGET = NES_FRAME_BUDGET + 500 / 8
@@ -20,6 +21,12 @@ nes_page:       .res 1          ; bit 8 of the X scroll
 nes_next_page:  .res 1
 nes_dark:       .res 1          ; counts the calls that hide the picture. The NMI then leaves video memory alone
 nes_shown:      .res 1          ; not 0 while the PPU is rendering
+nes_released:   .res 1          ; counts the NMIs that did not find nes_hold set
+
+; The cycles of the handler's start and of nes_start_picture, then those of the uploads.
+.segment "RODATA"
+nes_vblank_extras:
+        .word 36 + 32 + NES_PICTURE_CYCLES, 8 * NES_FRAME_BUDGET
 
 .segment "CODE"
 .proc nes_start_video
@@ -90,7 +97,9 @@ done:   rts
 
 .proc nes_vblank
         lda nes_hold
-        ora nes_dark
+        bne nes_vblank_unfinished
+        inc nes_released
+        lda nes_dark
         ora nes_upload_blocked
         bne nes_vblank_unfinished
 
@@ -118,6 +127,8 @@ done:   rts
         lda nes_running
         sta NES_PPUMASK
         sta nes_shown
+        ; The build summary counts the cycles up to here, and adds nes_vblank_extras.
+        ::nes_vblank_done := *
     .ifdef ::NES_WITH_BANDS
         lda nes_bands_changed
         beq nes_start_picture

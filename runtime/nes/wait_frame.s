@@ -13,10 +13,17 @@
         sta nes_pads_state
     .endif
         ldx nes_hold
+    .ifdef ::NES_WITH_UPLOADS
+        lda nes_released
+        ldy #0
+        sty nes_hold
+wait:   cmp nes_released
+    .else
         lda #0
         sta nes_hold
         lda nes_frame
 wait:   cmp nes_frame
+    .endif
         beq wait
         stx nes_hold
         rts

@@ -59,10 +59,14 @@ const
   Chains = 16;
 
 type
-  { Long enough to reach the start of the next. }
-  TRow = array[0..256] of TBlock;
-  PRow = ^TRow;
-  TRows = array[0..239] of PRow;
+  { The maps' rows lie one after another in pieces, each of which fits in a bank. }
+  TRow = record
+    Piece: byte;
+    Start: word;
+    { The rows of its piece from this one on. }
+    Rest: byte;
+  end;
+  TRows = array[0..239] of TRow;
   TMapInfo = record
     LastColumn, LastRow: byte;
     Rows: ^TRows;
@@ -106,35 +110,19 @@ end;
 
 procedure DrawColumn(Column: byte);
 var
-  Row, Place, Seam: byte;
-  First, Blocks: PRow;
+  Row, Piece, Count: byte;
   Change: TChange;
 begin
   StartStrip;
-  {$ifdef LARGE_MAPS}
-  { A pointer that is stepped cannot lead into a switched bank. }
-  for Row := 0 to FieldRows - 1 do PutInColumn(FieldRow(Row), Rows^[byte(Top + Row)]^[Column]);
-  {$else}
-  First := Rows^[Top];
-  { The field either ends at a bar, or may start with the window's last rows. }
-  if Turn = 0 then Seam := FieldRows else Seam := Turn;
-  Blocks := Rows^[byte(Top + FieldRows - Seam)];
-  for Place := 0 to BlockRows - 1 do
-  begin
-    if Place = Seam then
-    begin
-      if Turn = 0 then break;
-      Blocks := First;
-    end;
-    PutInColumn(Place, Blocks^[Column]);
-    Blocks := @Blocks^[Stride];
-  end;
-  {$endif}
+  Count := min(Rows^[Top].Rest, FieldRows);
+  Piece := Rows^[Top].Piece;
+  ReadColumn(Piece, Rows^[Top].Start + Column, Turn, Count);
+  if Count < FieldRows then ReadColumn(Piece + 1, Column, FieldRow(Count), FieldRows - Count);
   Change := FirstInColumn[Column mod Chains];
   while Change <> 0 do
   begin
     Row := byte(Changes[Change].Row - Top);
-    if (Changes[Change].Column = Column) and (Row < FieldRows) then PutInColumn(FieldRow(Row), Changes[Change].Block);
+    if (Changes[Change].Column = Column) and (Row < FieldRows) then Strip[FieldRow(Row)] := Changes[Change].Block;
     Change := Changes[Change].NextInColumn;
   end;
   SendColumn(Column, BarAbove, FieldRows);
@@ -143,22 +131,15 @@ end;
 procedure DrawRow(Row, ScreenRow: byte);
 var
   Place: byte;
-  Blocks: PRow;
   Change: TChange;
 begin
   StartStrip;
-  {$ifdef LARGE_MAPS}
-  Blocks := Rows^[Row];
-  for Place := 0 to WindowColumns - 1 do PutInRow(Place, Blocks^[byte(Left + Place)]);
-  {$else}
-  Blocks := @Rows^[Row]^[Left];
-  for Place := 0 to WindowColumns - 1 do PutInRow(Place, Blocks^[Place]);
-  {$endif}
+  ReadRow(Rows^[Row].Piece, Rows^[Row].Start + Left);
   Change := FirstInRow[Row mod Chains];
   while Change <> 0 do
   begin
     Place := byte(Changes[Change].Column - Left);
-    if (Changes[Change].Row = Row) and (Place < WindowColumns) then PutInRow(Place, Changes[Change].Block);
+    if (Changes[Change].Row = Row) and (Place < WindowColumns) then Strip[Place] := Changes[Change].Block;
     Change := Changes[Change].NextInRow;
   end;
   SendRow(Left, ScreenRow);
@@ -383,6 +364,11 @@ begin
   Result := (hi(X) < 16) and (hi(Y) < 16) and (byte(X shr 4) <= LastColumn) and (byte(Y shr 4) <= LastRow) and HasMap;
 end;
 
+function MadeBlock(Column, Row: byte): TBlock; inline;
+begin
+  Result := ReadBlock(Rows^[Row].Piece, Rows^[Row].Start + Column);
+end;
+
 function ChangeAt(Column, Row: byte): TChange; inline;
 begin
   Result := FirstInColumn[Column mod Chains];
@@ -400,7 +386,7 @@ begin
   Row := byte(Y shr 4);
   Change := ChangeAt(Column, Row);
   if Change <> 0 then exit(Changes[Change].Block);
-  Result := Rows^[Row]^[Column];
+  Result := MadeBlock(Column, Row);
 end;
 
 function TerrainAt(X, Y: smallint): TTerrain;
@@ -466,7 +452,7 @@ begin
   Change := ChangeAt(Column, Row);
   if Change = 0 then
   begin
-    if Rows^[Row]^[Column] = Block then exit(true);
+    if MadeBlock(Column, Row) = Block then exit(true);
     if ChangeCount = MaxChanges then exit(false);
     inc(ChangeCount);
     Change := ChangeCount;

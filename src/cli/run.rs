@@ -4,7 +4,7 @@ use super::finish;
 use crate::diag::{Diagnostic, SourceFile, Sources};
 use crate::driver::{self, Game, Options, Outcome, Problem, Request};
 use crate::play::headless::{self, Captures};
-use crate::play::{CANNOT_PLAY, MOST_FRAMES, Script, window};
+use crate::play::{Battery, CANNOT_PLAY, MOST_FRAMES, Script, window};
 use clap::{Args, Parser};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -41,11 +41,11 @@ pub struct Playback {
 
 impl Run {
     pub fn run(self) -> ExitCode {
-        let (Playback { frames, input }, Captures { screenshot, gif, wav }) = (&self.playback, &self.captures);
-        if frames.is_some() || [input, screenshot, gif, wav].iter().any(|path| path.is_some()) {
+        let (Playback { frames, input }, Captures { screenshot, gif, wav, battery }) = (&self.playback, &self.captures);
+        if frames.is_some() || *battery || [input, screenshot, gif, wav].iter().any(|path| path.is_some()) {
             return with_game(&self.request, |game, options| {
                 let (script, frames) = self.playback.read(&mut game.sources)?;
-                let (files, played) = headless::play(game, &script, frames, &self.captures);
+                let (files, played) = headless::play(game, &script, frames, &self.captures, battery_of(options));
                 let written = driver::write(&files, &self.playback.inputs(options));
                 played.and(written).map(|()| String::new())
             });
@@ -58,7 +58,7 @@ impl Run {
                     let silence = if sound { "" } else { "No sound device was found.\n" };
                     write!(io::stderr(), "Keys: {}.\n{silence}", window::KEYS_HELP).ok();
                 };
-                window::play(game, &title(options), greet).map(|()| String::new())
+                window::play(game, &title(options), &mut battery_of(options), greet).map(|()| String::new())
             }),
         }
     }
@@ -105,6 +105,10 @@ pub fn with_game(request: &Request, play: impl FnOnce(&mut Game, &Options) -> Re
 
 pub fn title(options: &Options) -> String {
     options.output_path().file_stem().unwrap_or_default().display().to_string()
+}
+
+fn battery_of(options: &Options) -> Battery {
+    Battery::beside(&if is_rom(&options.source) { options.source.clone() } else { options.output_path() })
 }
 
 fn report(outcome: &Outcome) -> ExitCode {

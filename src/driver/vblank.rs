@@ -8,12 +8,16 @@ use crate::target::nes::timing::{OAM_DMA, VBLANK_CYCLES};
 const MUST_OVERRUN: u16 = 8006;
 /// The CPU finishes an instruction of up to 7 cycles, and takes 7 more to enter the handler.
 const ENTRY_CYCLES: (u32, u32) = (7, 14);
+/// These are 0 while the upload scheduler has nothing to do.
+const IDLE: [&str; 5] = ["nes_upload_head", "nes_upload_tail", "nes_upload_blocked", "nes_dark", "nes_palette_changed"];
 
 /// From the start of the vblank to the handler's last write to the PPU.
 pub struct VblankUse {
     least: u32,
     /// Or the place in the ROM file that has no known bound.
     most: Result<u32, usize>,
+    /// The part of `most` that is the upload scheduler's budget.
+    uploads: u32,
 }
 
 impl VblankUse {
@@ -27,7 +31,13 @@ impl VblankUse {
             holders.filter_map(|it| Some((it.offset? + u32::from(address) - it.start) as usize)).max()
         };
         let byte = |address| rom.get(offset(address)?).copied();
-        let (start, end) = (address("nes_nmi")?, address("nes_vblank_done")?);
+        // The upload scheduler keeps to a budget, so the paths that count are those with nothing to upload.
+        let word = |at| Some(u32::from(u16::from_le_bytes([byte(at)?, byte(at + 1)?])));
+        let (start, rest, uploads) = match address("nes_vblank_extras") {
+            Some(extras) => (address("nes_vblank")?, word(extras)?, word(extras + 2)?),
+            None => (address("nes_nmi")?, 0, 0),
+        };
+        let end = address("nes_vblank_done")?;
         let ask = |known: &[(u16, u8)]| {
             bounds(&Question { rom: &byte, start, end, known, stall: OAM_DMA, limit: 2 * VBLANK_CYCLES })
         };
@@ -35,15 +45,20 @@ impl VblankUse {
         let finished = (address("nes_hold")?, 0);
         let full_queue =
             || Some((address("nes_queue_length")?, (address("nes_queue_high")? - address("nes_queue_low")?) as u8));
-        let any = ask(&[finished]);
+        let idle = IDLE.into_iter().filter(|_| uploads > 0);
+        let any = ask(&idle.filter_map(|name| Some((address(name)?, 0))).chain([finished]).collect::<Vec<_>>());
         let most = full_queue().map_or(any, |full| ask(&[finished, full])).most;
-        let most = most.map(|most| most + ENTRY_CYCLES.1).map_err(|address| offset(address).unwrap_or(rom.len()));
-        Some(Self { least: any.least + ENTRY_CYCLES.0, most })
+        let most = most.map(|most| most + ENTRY_CYCLES.1 + rest + uploads);
+        let most = most.map_err(|address| offset(address).unwrap_or(rom.len()));
+        Some(Self { least: any.least + ENTRY_CYCLES.0, most, uploads })
     }
 
     /// The summary's line. `place` names the code at a place in the ROM file.
     pub fn summary(&self, place: impl FnOnce(usize) -> String) -> String {
         let (cycles, words) = match self.most {
+            Ok(most) if self.uploads > 0 => {
+                (most.to_string(), format!(" at worst, {} of them for uploads", self.uploads))
+            }
             Ok(most) => (most.to_string(), " at worst".into()),
             Err(offset) => (format!("{}+", self.least), format!(": no bound is known at {}", place(offset))),
         };

@@ -9,8 +9,10 @@ use super::ranges::Ranges;
 use crate::ir::{Base, BinOp, Block, Function, Index, Int, ObjectId, Op, Place, Range, Storage, Type, Value};
 use crate::isa::Cpu;
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 const DEEPEST_SUM: u32 = 12;
+const SHORTEST_RUN: usize = 4;
 
 /// `constant + sum(value * factor)`.
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Addresses<'a> {
     position: SecondaryMap<Value, usize>,
     /// For each value, a few of the sums that it is a term of, each known by its first term.
     bases_indexed: SecondaryMap<Value, Vec<Value>>,
+    /// The accesses to bytes that differ from several others of their block only by a small constant.
+    in_run: SecondaryMap<Value, bool>,
 }
 
 pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, cpu: Cpu, for_speed: bool) {
@@ -42,8 +46,10 @@ pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Range
         number_uses: SecondaryMap::new(),
         position: SecondaryMap::new(),
         bases_indexed: SecondaryMap::new(),
+        in_run: SecondaryMap::new(),
     };
     pass.find_number_uses(function);
+    pass.find_runs(function);
     for (access, place) in instructions(function).filter_map(|(value, op)| Some((value, op.place()?))) {
         if let [(first, _), .., (last, _)] | [(first @ last, _)] = pass.sum_of(function, place, access).terms[..]
             && pass.bases_indexed[last].len() < 2
@@ -74,6 +80,21 @@ impl Addresses<'_> {
                     }
                 }
             }
+        }
+    }
+
+    fn find_runs(&mut self, function: &Function) {
+        let mut runs = FxHashMap::<_, Vec<_>>::default();
+        for (access, op) in instructions(function) {
+            if let Op::Load(Type::BYTE, place) | Op::Store(Type::BYTE, place, _) = op
+                && let Some(object) = object_of(place).filter(|_| !place.indexes.is_empty())
+                && let Sum { constant: 0..=255, terms } = self.sum_of(function, place, access)
+            {
+                runs.entry((self.home[access], object, terms)).or_default().push(access);
+            }
+        }
+        for access in runs.into_values().filter(|run| run.len() >= SHORTEST_RUN).flatten() {
+            self.in_run[access] = true;
         }
     }
 
@@ -169,8 +190,10 @@ impl Addresses<'_> {
         let stride = object.map_or(1, |object| object.byte_stride);
         let (mut units, step) = (Vec::new(), if self.has_words && stride == 1 { 2 } else { 1 });
         for byte in (0..ty.bytes()).step_by(step as usize) {
-            let (place, unit) =
-                (self.far(builder, block, place.base, &sum), Type::unsigned(step.min(ty.bytes() - byte)));
+            let (place, unit) = (
+                self.far(builder, block, place.base, &sum, self.in_run[access]),
+                Type::unsigned(step.min(ty.bytes() - byte)),
+            );
             let part = match stored {
                 Some(value) => {
                     let shifted = builder.with(BinOp::Shr, value, (8 * byte).into());
@@ -225,15 +248,19 @@ impl Addresses<'_> {
     }
 
     /// The place as a pointer and a byte of index: the term that changes most often, if it is a byte.
-    fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum) -> Place {
+    fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum, in_run: bool) -> Place {
         let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
         let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
+        // A run shares one pointer, unless its several pointers can all leave the loop.
+        let depths = || sum.terms.iter().map(|term| self.depth(term.0));
+        let in_run = in_run && !self.has_words && depths().min() == depths().max();
+        let chosen = chosen.filter(|_| !in_run);
         let mut rest = sum.terms.clone();
         let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
         let range = self.range(&index_terms, block);
         let is_pointer = matches!(base, Base::Pointer(_));
-        // The rows of a large array share one pointer among their fields.
-        let is_row = chosen.is_none() && rest.iter().all(|term| term.1 > 1);
+        // The rows of a large array share one pointer among their fields, and so does a run.
+        let is_row = in_run || chosen.is_none() && rest.iter().all(|term| term.1 > 1);
         let in_index =
             if (is_pointer || is_row) && range.plus(sum.constant).within(Range::BYTE) { sum.constant } else { 0 };
         let mut offset = total(builder, &rest, 0);

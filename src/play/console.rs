@@ -107,6 +107,11 @@ impl Console {
         self.deck.bus_mut().poke(address, value);
     }
 
+    /// Empty if the cartridge has no battery.
+    pub fn battery_ram(&mut self) -> &mut [u8] {
+        if self.deck.cart_battery_backed() == Some(true) { self.deck.bus_mut().memory.sram_mut() } else { &mut [] }
+    }
+
     pub fn peek_video(&self, address: u16) -> u8 {
         self.deck.bus().ppu_bus_peek(address)
     }

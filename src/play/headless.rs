@@ -1,7 +1,7 @@
 //! Playing without a window, and keeping what is seen and heard.
 
 use super::recording::{Film, wav};
-use super::{Script, Session};
+use super::{Battery, Script, Session};
 use crate::diag::Diagnostic;
 use crate::driver::{Game, Output};
 use clap::Args;
@@ -18,11 +18,24 @@ pub struct Captures {
     /// Save the sound
     #[arg(long, value_name = "FILE")]
     pub wav: Option<PathBuf>,
+    /// Start from the saved game beside the ROM, and keep it, as the window does
+    #[arg(long)]
+    pub battery: bool,
 }
 
 /// The files are of the frames that were played, even if the game then failed.
-pub fn play(game: &Game, script: &Script, frames: u32, captures: &Captures) -> (Vec<Output>, Result<(), Diagnostic>) {
-    let mut session = match Session::new(game) {
+pub fn play(
+    game: &Game,
+    script: &Script,
+    frames: u32,
+    captures: &Captures,
+    battery: Battery,
+) -> (Vec<Output>, Result<(), Diagnostic>) {
+    let mut battery = captures.battery.then_some(battery);
+    let loaded = Session::new(game).and_then(|mut session| {
+        battery.iter_mut().try_for_each(|battery| battery.load(session.console.battery_ram())).map(|()| session)
+    });
+    let mut session = match loaded {
         Ok(session) => session,
         Err(refusal) => return (Vec::new(), Err(refusal)),
     };
@@ -49,7 +62,8 @@ pub fn play(game: &Game, script: &Script, frames: u32, captures: &Captures) -> (
         captures.gif.as_ref().zip(film).map(|(path, film)| Output::new(path, film.finish())),
         captures.wav.as_ref().map(|path| Output::new(path, wav(&sound))),
     ];
-    (files.into_iter().flatten().collect(), played)
+    let kept = battery.iter_mut().try_for_each(|battery| battery.keep(session.console.battery_ram()));
+    (files.into_iter().flatten().collect(), played.and(kept))
 }
 
 pub(super) fn in_frame(failure: Diagnostic, frame: u32) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! Playing, testing and profiling a game on an emulator.
 
+mod battery;
 mod console;
 mod guard;
 pub mod headless;
@@ -15,6 +16,7 @@ pub mod testing;
 pub mod window;
 mod words;
 
+pub use battery::Battery;
 pub use console::{Console, FRAMES_PER_SECOND, Interrupt, Pads, Registers, SAMPLE_RATE, Step};
 pub use meter::{Load, Meter};
 pub use picture::{HEIGHT, Picture, WIDTH};

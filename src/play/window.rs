@@ -1,7 +1,7 @@
 //! Playing in a window, with the keyboard.
 
 use super::speaker::Speaker;
-use super::{CANNOT_PLAY, FRAMES_PER_SECOND, HEIGHT, Session, WIDTH};
+use super::{Battery, CANNOT_PLAY, FRAMES_PER_SECOND, HEIGHT, Session, WIDTH};
 use crate::diag::Diagnostic;
 use crate::driver::Game;
 use minifb::{InputCallback, Key, ScaleMode, Window, WindowOptions};
@@ -21,6 +21,8 @@ const OPPOSITES: [u8; 2] = [0x30, 0xC0];
 const SCALE: usize = 3;
 /// A game that falls further behind than this does not hurry to catch up.
 const LONGEST_DELAY: Duration = Duration::from_millis(100);
+/// How much of a saved game is lost if nespc is killed.
+const KEEPING_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Passes on each key that goes down, since a quick tap is over before the next frame looks.
 struct Taps(Sender<Key>);
@@ -36,8 +38,10 @@ impl InputCallback for Taps {
 }
 
 /// Plays until the window is closed or the game fails. `opened` learns whether there is sound.
-pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), Diagnostic> {
-    let power_on = Session::new(game)?;
+pub fn play(game: &Game, title: &str, battery: &mut Battery, opened: impl FnOnce(bool)) -> Result<(), Diagnostic> {
+    let mut power_on = Session::new(game)?;
+    battery.load(power_on.console.battery_ram())?;
+    power_on.console.listen();
     let options = WindowOptions { resize: true, scale_mode: ScaleMode::AspectRatioStretch, ..Default::default() };
     let mut window = Window::new(title, SCALE * WIDTH, SCALE * HEIGHT, options).map_err(no_window)?;
     window.set_target_fps(0);
@@ -46,12 +50,8 @@ pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), D
     let mut speaker = Speaker::open();
     opened(speaker.is_some());
 
-    let start = || {
-        let mut session = power_on.clone();
-        session.console.listen();
-        session
-    };
-    let (mut session, mut paused, mut due, mut down) = (start(), false, Instant::now(), Vec::new());
+    let (mut session, mut paused, mut due, mut down) = (power_on.clone(), false, Instant::now(), Vec::new());
+    let mut keeping = Instant::now();
     while window.is_open() {
         let before = std::mem::replace(&mut down, window.get_keys().into_iter().chain(taps.try_iter()).collect());
         let is_pressed = |key| down.contains(&key) && !before.contains(&key);
@@ -60,11 +60,17 @@ pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), D
         }
         paused ^= is_pressed(Key::P);
         if is_pressed(Key::R) {
-            session = start();
+            power_on.console.battery_ram().copy_from_slice(session.console.battery_ram());
+            session = power_on.clone();
         }
         if !paused {
             session.console.hold(KEYS.map(|keys| buttons(keys.map(|key| down.contains(&key)))));
-            session.picture()?;
+            let played = session.picture();
+            if played.is_err() || keeping.elapsed() > KEEPING_INTERVAL {
+                battery.keep(session.console.battery_ram())?;
+                keeping = Instant::now();
+            }
+            played?;
             let sound = session.console.take_sound();
             speaker.iter_mut().for_each(|speaker| speaker.play(&sound));
         }
@@ -73,7 +79,7 @@ pub fn play(game: &Game, title: &str, opened: impl FnOnce(bool)) -> Result<(), D
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
         window.update_with_buffer(&pixels.collect::<Vec<_>>(), WIDTH, HEIGHT).map_err(no_window)?;
     }
-    Ok(())
+    battery.keep(session.console.battery_ram())
 }
 
 fn buttons(held: [bool; 8]) -> u8 {

@@ -71,7 +71,9 @@ impl Checker<'_> {
         ids.iter().for_each(|&id| self.names.entries[id].state = State::Resolving);
         self.context.declarations += 1;
         match declaration {
-            Declaration::Constant { name, ty, value, bank } => self.constant(name, ty.as_ref(), value, *bank),
+            Declaration::Constant { name, ty, value, directives } => {
+                self.constant(name, ty.as_ref(), value, directives)
+            }
             Declaration::Type { name, ty } => self.type_declaration(name, ty),
             Declaration::Variables(variables) => self.variables(variables),
             Declaration::Routine(routine) => {
@@ -87,7 +89,8 @@ impl Checker<'_> {
         }
     }
 
-    fn constant(&mut self, name: &Name, ty: Option<&ast::Type>, value: &ast::Expr, bank: Bank) {
+    fn constant(&mut self, name: &Name, ty: Option<&ast::Type>, value: &ast::Expr, directives: &[ast::Directive]) {
+        let Directives { bank, public, .. } = self.directives(name, directives, &["bank", "public", "cdecl"]);
         let value = match ty.map(|ty| self.settled_type(ty)) {
             Some(TypeId::ERROR) => return,
             Some(ty) if self.types().is_structured(ty) => {
@@ -98,7 +101,7 @@ impl Checker<'_> {
                     Role::Declared,
                     Storage::Rom(Data::default()),
                 );
-                let table = self.tree.variables.push(Variable { bank, ..table });
+                let table = self.tree.variables.push(Variable { bank, export: public, ..table });
                 self.define(name, Meaning::Variable(table));
                 self.tree.variables[table].storage = Storage::Rom(self.data(value, ty));
                 return;
@@ -109,8 +112,9 @@ impl Checker<'_> {
                 self.require_constant(value)
             }
         };
-        if bank != Bank::Any {
-            self.error(3066, name.span, "a scalar constant is in no bank", "pin an array, a record or a string");
+        if !directives.is_empty() {
+            let hint = "only an array, a record or a string can be pinned or public";
+            self.error(3066, name.span, "a scalar constant is in no bank, and has no address", hint);
         }
         // A constant of this type reserves its slot, which is use enough.
         if let (TypeId::SPRITE, Some(id)) = (value.ty, self.entry_of(name)) {

@@ -28,7 +28,7 @@ pub struct Section {
 
 #[derive(Debug)]
 pub enum Declaration {
-    Constant { name: Name, ty: Option<Type>, value: Expr, bank: Bank },
+    Constant { name: Name, ty: Option<Type>, value: Expr, directives: Vec<Directive> },
     Type { name: Name, ty: Type },
     Variables(Variables),
     Routine(Routine),

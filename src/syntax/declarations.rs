@@ -137,13 +137,13 @@ fn error_type(at: Cursor) -> Type {
     Type { kind: TypeKind::Error, span: at.span() }
 }
 
-/// constant = name [":" type] "=" expression ";" [bank ";"]
+/// constant = name [":" type] "=" expression ";" {directive ";"}
 fn constant(input: Cursor) -> Parsed<Declaration> {
     let (rest, name) = name(input)?;
     let (rest, parsed) = remainder(rest, |at| separated_pair(after(":", ty), mark("="), expression).parse(at));
     let (ty, value) = parsed.unwrap_or((None, Expr::new(ExprKind::Error, name.span)));
-    let (rest, pins) = directives(rest, |_| false);
-    Ok((rest, Declaration::Constant { name, ty, value, bank: pins.last().map_or(Bank::Any, |pin| pin.bank) }))
+    let (rest, directives) = directives(rest, |at| matches!(at.text(), "public" | "cdecl") && !is_declared_name(at));
+    Ok((rest, Declaration::Constant { name, ty, value, directives }))
 }
 
 /// definition = name "=" type ";"

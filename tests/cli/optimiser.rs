@@ -36,6 +36,14 @@ fn a_var_parameter_into_one_array_is_an_index_register() {
 }
 
 #[test]
+fn an_unrolled_walk_through_a_large_array_makes_one_pointer() {
+    let declarations = "var Large: array[0..999] of byte; I: byte; Start: word;";
+    let body = "fillchar(Large, 1000, Input); Start := 3 * Input + 1; for I := 0 to 11 do Output := Large[Start + I];";
+    let code = instructions(&with_ports(declarations, body), "");
+    assert!(code.matches("#>(Large").count() <= 2, "{code}");
+}
+
+#[test]
 fn a_register_of_the_hardware_is_written_once() {
     let code = instructions("program P; var Port: byte absolute $4015; begin inc(Port) end.", "");
     assert!(!code.contains("inc Port") && code.matches("Port\n").count() == 2, "{code}");

@@ -125,6 +125,26 @@ fn the_nmis_bound_holds_and_is_close() {
 }
 
 #[test]
+fn the_summary_bounds_an_nmi_that_has_the_upload_scheduler() {
+    for (layout, mapper) in [("", "nrom"), ("TopBar(2);", "nrom"), ("TopBar(2);", "mmc3")] {
+        let source = format!(
+            "program P; uses Console, Screen, Split; var S: sprite;
+            begin S := nes.sprite_create; nes.sprite_show(S); {layout}
+              while true do begin FillTiles(0, 9, 26, 3, 1); SetBrightness(1); NextFrame; end;
+            end."
+        );
+        let project = Project::new().with("game.pas", source);
+        let (summary, _) = output(&project, &format!("game.pas --mapper {mapper}"));
+        let mut worst = 0;
+        Console::play(&project.read("game.nes"), &Script::default(), 20, |_, _, load| {
+            worst = worst.max(load.last_upload)
+        });
+        assert!(row(&summary, "NMI").ends_with("of them for uploads"), "{summary}");
+        assert!(worst > 1500 && (f64::from(worst)..=2273.0).contains(&figure(&summary, "NMI")), "{worst}\n{summary}");
+    }
+}
+
+#[test]
 fn only_a_callback_that_must_overrun_is_warned_of() {
     for level in LEVELS {
         let build = |body| output(&with_vblank(body, ""), &format!("game.pas {level}"));

@@ -133,3 +133,22 @@ fn what_cannot_be_saved_is_refused() {
         assert!(wanted.split(' ').all(|word| said.contains(word)), "{said}");
     }
 }
+
+#[test]
+fn run_keeps_the_battery_beside_the_rom_and_test_leaves_it_alone() {
+    let source = "program Game; var Visits: byte; persistent;
+        begin inc(Visits); nes.save; assert(Visits < 3); nes.run; end.";
+    let project = Project::new().with("game.pas", source).with("tests/first.play", "wait 2\nexpect Visits = 1\n");
+    let run = "run game.pas --mapper mmc3 --checks --frames 3";
+    project.run(&format!("nespc {run}"));
+    assert!(!project.path("game.sav").exists());
+    (0..2).for_each(|_| _ = project.run(&format!("nespc {run} --battery")));
+    let saved = project.read("game.sav");
+    project.run("nespc test game.pas --mapper mmc3");
+    assert!(saved.len() == 8192 && saved == project.read("game.sav"));
+    assert!(project.refusal(&format!("{run} --battery")).contains("E8003"));
+
+    let project = project.with("game.sav", "another game's");
+    assert!(project.refusal(&format!("{run} --battery")).contains("move that file away"));
+    assert_eq!(project.text("game.sav"), "another game's");
+}

@@ -2,7 +2,7 @@
 
 use super::art::{array, colors, list, named};
 use super::units;
-use crate::assets::maps::{Block, MapObject, Maps};
+use crate::assets::maps::{Block, Map, MapObject, Maps};
 use indexmap::IndexSet;
 
 pub const UNIT_FILE: &str = "world.pas";
@@ -10,8 +10,35 @@ pub const NAMES_FILE: &str = "map_names.inc";
 const DATA_FILE: &str = "map_data.inc";
 /// What `World` draws at once, and so may read of a smaller map.
 const WINDOW: (usize, usize) = (18, 15);
-/// More blocks than this are read in a slower way, which lets them leave the fixed bank.
-const FIXED_BLOCKS: usize = 8192;
+/// Two pieces of the maps fit in a bank, with the code that reads them.
+const PIECE_BLOCKS: usize = 0x1E00;
+
+/// Each piece has routines of its own, which the compiler keeps in its bank. So a row or a column takes one far call.
+const READERS: &str = "
+procedure ReadRow_#(Start: word);
+var
+  Place: byte;
+begin
+  for Place := 0 to WindowColumns - 1 do Strip[Place] := Piece_#[Start + Place];
+end;
+
+procedure ReadColumn_#(Start: word; Place, Count: byte);
+begin
+  repeat
+    Strip[Place] := Piece_#[Start];
+    inc(Start, Stride);
+    inc(Place);
+    if Place = FieldRows then Place := 0;
+    dec(Count);
+  until Count = 0;
+end;
+";
+/// The heading of each routine that chooses among the pieces, and what it does for one.
+const CHOOSERS: [(&str, &str); 3] = [
+    ("procedure ReadRow(Piece: byte; Start: word)", "ReadRow_#(Start)"),
+    ("procedure ReadColumn(Piece: byte; Start: word; Place, Count: byte)", "ReadColumn_#(Start, Place, Count)"),
+    ("function ReadBlock(Piece: byte; Start: word): TBlock", "Result := Piece_#[Start]"),
+];
 
 /// Each file's name and text.
 pub fn includes(maps: &Maps) -> [(&'static str, String); 2] {
@@ -38,36 +65,28 @@ fn enumerations(maps: &Maps) -> [(&'static str, Vec<String>); 3] {
 
 fn data(maps: &Maps) -> String {
     let [_, (_, terrains), (_, kinds)] = enumerations(maps);
-    let of_blocks =
-        |name, field: &dyn Fn(&Block) -> u8| array(name, "byte", &maps.blocks.iter().map(field).collect::<Vec<_>>());
+    let of_blocks = |name: &str, field: &dyn Fn(&Block) -> u8| {
+        array(name, "byte", &maps.blocks.iter().map(field).collect::<Vec<_>>())
+    };
     let is_coarse = maps.blocks.iter().all(|block| matches!(block.solid, 0 | 0b1111));
     let mut text = format!("const\n  SolidGrain = {};\n", if is_coarse { 16 } else { 8 });
-    for (quarter, name) in
-        ["TopLeftTiles", "TopRightTiles", "BottomLeftTiles", "BottomRightTiles"].into_iter().enumerate()
-    {
-        text += &of_blocks(name, &|block| block.tiles[quarter]);
+    for (quarter, name) in ["top_left", "top_right", "bottom_left", "bottom_right"].into_iter().enumerate() {
+        text += &of_blocks(&named(name, "Tiles"), &|block| block.tiles[quarter]);
+        text += &format!("    public name 'nes_{name}_tiles';\n");
     }
     text += &of_blocks("BlockAttributes", &|block| 0x55 * block.palette);
+    text += "    public name 'nes_block_attributes';\n";
     text += &of_blocks("SolidQuarters", &|block| block.solid);
     let of_terrain: Vec<_> = maps.blocks.iter().map(|block| &terrains[usize::from(block.terrain)]).collect();
     text += &array("BlockTerrains", "TTerrain", &of_terrain);
 
-    if maps.maps.iter().map(|map| map.blocks.len()).sum::<usize>() > FIXED_BLOCKS {
-        text += "{$ifndef NROM} {$ifndef CNROM} {$define LARGE_MAPS} {$endif} {$endif}\n";
-    }
-
-    let (mut infos, mut objects) = (Vec::new(), Vec::new());
+    let (mut infos, mut objects, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
     for (number, map) in maps.maps.iter().enumerate() {
-        let (rows, width) = (map.blocks.len() / map.columns, map.columns.max(WINDOW.0));
-        let padded = map.blocks.chunks(map.columns).chain(std::iter::repeat(&[][..])).take(rows.max(WINDOW.1));
-        let padded = padded.map(|row| row.iter().copied().chain(std::iter::repeat(0)).take(width).collect::<Vec<_>>());
-        text += &array(&format!("Blocks_{number}"), "byte", &padded.flatten().collect::<Vec<_>>());
-        let starts: Vec<_> = (0..rows.max(WINDOW.1)).map(|row| format!("@Blocks_{number}[{}]", width * row)).collect();
-        text += &array(&format!("Rows_{number}"), "PRow", &starts);
+        text += &array(&format!("Rows_{number}"), "TRow", &add_rows(map, &mut pieces));
         infos.push(format!(
             "(LastColumn: {}; LastRow: {}; Rows: @Rows_{number}[0]; FirstObject: {}; Objects: {})",
             map.columns - 1,
-            rows - 1,
+            map.blocks.len() / map.columns - 1,
             objects.len(),
             map.objects.len()
         ));
@@ -88,5 +107,42 @@ fn data(maps: &Maps) -> String {
         "  MapPalettes: array[TMap] of TPalette = {};\n",
         list(maps.maps.iter().map(|map| colors(&map.palettes)))
     );
-    text + &format!("  Maps: array[TMap] of TMapInfo = {};\n", list(infos))
+    text += &format!("  Maps: array[TMap] of TMapInfo = {};\n", list(infos));
+    text + &pieces_and_readers(&pieces)
+}
+
+/// Gives each row's `TRow`. A map starts a new piece unless all of it fits, so that a column meets two at most.
+fn add_rows(map: &Map, pieces: &mut Vec<Vec<u8>>) -> Vec<String> {
+    let width = map.columns.max(WINDOW.0);
+    let mut rows: Vec<_> = map.blocks.chunks(map.columns).map(<[u8]>::to_vec).collect();
+    rows.resize(rows.len().max(WINDOW.1), Vec::new());
+    rows.iter_mut().for_each(|row| row.resize(width, 0));
+    let mut records = Vec::new();
+    for part in rows.chunks(PIECE_BLOCKS / width) {
+        if pieces.last().is_none_or(|piece| piece.len() + width * part.len() > PIECE_BLOCKS) {
+            pieces.push(Vec::new());
+        }
+        let piece = pieces.len() - 1;
+        for (done, row) in part.iter().enumerate() {
+            records.push(format!("(Piece: {piece}; Start: {}; Rest: {})", pieces[piece].len(), part.len() - done));
+            pieces[piece].extend(row);
+        }
+    }
+    records
+}
+
+fn pieces_and_readers(pieces: &[Vec<u8>]) -> String {
+    let of = |piece: usize, text: &str| text.replace('#', &piece.to_string());
+    let mut text: String = (0..).zip(pieces).map(|(at, blocks)| array(&of(at, "Piece_#"), "TBlock", blocks)).collect();
+    text.extend((0..pieces.len()).map(|piece| of(piece, READERS)));
+    for (heading, statement) in CHOOSERS {
+        let arms: String = (1..pieces.len()).map(|piece| format!("    {piece}: {};\n", of(piece, statement))).collect();
+        let body = if arms.is_empty() {
+            of(0, statement)
+        } else {
+            format!("case Piece of\n{arms}  else {} end", of(0, statement))
+        };
+        text += &format!("\n{heading}; inline;\nbegin\n  {body};\nend;\n");
+    }
+    text
 }

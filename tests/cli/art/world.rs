@@ -33,7 +33,7 @@ impl Land {
         line[left % 16..][..256].into()
     }
 
-    pub fn project(&self, keys: &str, declarations: &str, body: &str) -> Project {
+    fn tiled(&self) -> String {
         let (width, height) = (self.columns, self.numbers.len() / self.columns);
         let map = serde_json::json!({
             "orientation": "orthogonal", "width": width, "height": height, "tilewidth": 16, "tileheight": 16,
@@ -43,11 +43,15 @@ impl Land {
                 "tiles": [{ "id": 0, "type": "solid" }, { "id": 1, "type": "gem" }],
             }],
         });
+        map.to_string()
+    }
+
+    pub fn project(&self, keys: &str, declarations: &str, body: &str) -> Project {
         let program =
             format!("program Game;\nuses Console, Art, Screen, Split, World;\n{declarations}\nbegin\n{body}\nend.\n");
         project(&format!("[maps.land]\nfile = \"land.tmj\"\nbackdrop = 0x0F\n{keys}"), "", "")
             .with("src/main.pas", program)
-            .with("land.tmj", map.to_string())
+            .with("land.tmj", self.tiled())
             .with("tiles.png", self.tiles.png())
     }
 }
@@ -84,7 +88,7 @@ fn wandering(land: &Land) -> Project {
           if SetBlock(smallint(AtX), smallint(AtY), BlockAt(OtherX, OtherY)) then inc(Told[3]);
         end;"
     );
-    let body = "ShowMap(LandMap, 100, 100);
+    let body = "ShowMap(LandMap, 100, 200);
         while true do
         begin
           if Random(24) = 0 then begin DX := Speed; DY := Speed; end;
@@ -151,10 +155,13 @@ fn every_level_of_optimisation_scrolls_alike() {
 
 #[test]
 fn a_map_may_lie_in_switched_banks() {
-    let land = Land::new(190, 125);
-    let rom = built(&wandering(&land), "--mapper uxrom");
-    assert!(rom[4] > 2, "the program fits without banks");
-    assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
+    for options in ["--mapper uxrom", "--mapper mmc1 -Os", "--mapper mmc3 -O0 --checks"] {
+        // The camera's start is near the end of the map's first piece.
+        let land = Land::new(256, 125);
+        let rom = built(&wandering(&land), options);
+        assert!(rom[4] > 2, "the program fits without banks");
+        assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
+    }
 }
 
 #[test]
@@ -168,8 +175,18 @@ fn maps_one_screen_wide_or_high_are_exact_along_their_sides() {
 
 #[test]
 fn racing_along_a_diagonal_takes_under_4000_cycles_and_never_lags() {
-    let body = "ShowMap(LandMap, 3, 5);
-        for I := 0 to 63 do SetBlock(16 * I, 13 * I, EmptyBlock);
+    for (columns, rows, mapper) in [(70, 57, "nrom"), (250, 125, "uxrom"), (250, 125, "mmc1"), (250, 125, "mmc3")] {
+        assert_races(&Land::new(columns, rows), mapper);
+    }
+}
+
+/// The compiler can foresee neither the map nor the bar.
+fn assert_races(land: &Land, mapper: &str) {
+    let body = "S := nes.sprite_create(); nes.sprite_show(S);
+        Told[0] := 0;
+        TopBar(Told[0]);
+        ShowMap(TMap(Told[0]), 3, 5);
+        for I := 0 to 63 do SetBlock(16 * I, 13 * I, I and 7);
         DX := 8; DY := 8;
         while true do
         begin
@@ -180,12 +197,13 @@ fn racing_along_a_diagonal_takes_under_4000_cycles_and_never_lags() {
           if (CameraY = 0) or (CameraY = MapHeight - 240) then DY := -DY;
         end;";
     let declarations = format!("{TOLD} var DX, DY: shortint; I: byte; S: sprite;");
-    let body = format!("S := nes.sprite_create(); nes.sprite_show(S); {body}");
-    let mut console = Console::started(&built(&Land::new(70, 57).project("", &declarations, &body), ""));
+    let project = land.project("[maps.other]\nfile = \"other.tmj\"\nbackdrop = 0x0F", &declarations, body);
+    let project = project.with("other.tmj", Land::new(40, 30).tiled());
+    let mut console = Console::started(&built(&project, &format!("--mapper {mapper}")));
     let loads: Vec<_> = (0..1000).map(|_| console.frame()).collect();
     let worst = loads.iter().map(|load| load.busy - UNRELATED).max().unwrap();
-    println!("worst {worst}, mean {}", loads.iter().map(|load| load.busy - UNRELATED).sum::<u32>() / 1000);
-    assert!(worst < 4000, "{worst} cycles");
+    println!("{mapper}: worst {worst}, mean {}", loads.iter().map(|load| load.busy - UNRELATED).sum::<u32>() / 1000);
+    assert!(worst < 4000, "{mapper}: {worst} cycles");
     assert!(loads.iter().all(|load| load.late_writes == 0));
     assert_eq!([console.peek(0x7F0), console.peek(0x7F1)], 1000_u16.to_le_bytes());
 }
