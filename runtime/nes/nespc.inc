@@ -48,7 +48,7 @@ NES_HIDDEN         = $FF
 .global nes_queue_write, nes_upload_queue, nes_tiles, nes_load_background
 .globalzp nes_queue_length, nes_queue_blocked, nes_queue_overflowed
 
-.global nes_unpack_screen, nes_resume_picture
+.global nes_start_screen, nes_unpack_byte, nes_resume_picture
 
 .global nes_set_scroll
 .globalzp nes_scroll, nes_next_scroll, nes_next_scroll_whole

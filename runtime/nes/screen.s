@@ -2,17 +2,18 @@
 ;   %00nnnnnn, then n+1 bytes      those bytes
 ;   %01nnnnnn, then a distance     n+1 bytes, each the same as the one that far back; at most 64
 ;   %1ddnnnnn                      the same, with the distance 1, 2, 32 or 64
+; The program hands them over a byte at a time, so that they may lie in any bank.
 
 .include "nespc.inc"
-.export nes_unpack_screen, nes_resume_picture
+.export nes_start_screen, nes_unpack_byte, nes_resume_picture
 
 NES_SCREEN_WINDOW = 64
 
 .zeropage
-nes_screen_source:      .res 2
-nes_screen_left:        .res 1  ; bytes that the step has yet to write
+nes_screen_place:       .res 1  ; the low byte of the place in the nametable
+nes_screen_left:        .res 1  ; one less than the bytes that the step has yet to write
 nes_screen_page:        .res 1  ; of the nametable
-nes_screen_from:        .res 1  ; a place in the window, or $FF while bytes come from the source
+nes_screen_from:        .res 1  ; a place in the window; $FF if the next byte is written, $FE if it is a distance
 .ifdef NES_WITH_TILES
 nes_screen_copy:        .res 2
 .endif
@@ -20,11 +21,9 @@ nes_screen_copy:        .res 2
 .bss
 nes_screen_window:      .res NES_SCREEN_WINDOW
 
-; A, X: the packed screen, low byte first. Leaves the picture and the NMI off, until nes_resume_picture.
+; Leaves the picture and the NMI off, until nes_resume_picture.
 .segment "CODE"
-.proc nes_unpack_screen
-        sta nes_screen_source
-        stx nes_screen_source+1
+.proc nes_start_screen
   .ifdef ::NES_WITH_UPLOADS
         jsr nes_hide_picture
         ldx #0
@@ -49,18 +48,34 @@ dark:
         sta NES_PPUADDR
         stx NES_PPUADDR
         stx nes_screen_page
+        stx nes_screen_place
+        dex
+        stx nes_screen_left
+        rts
+.endproc
 
-        ; X is the low byte of the place in the nametable.
-step:   jsr fetch
-        tay
+; A: the next byte of the packed screen. Returns in A 1 if it was the last.
+.proc nes_unpack_byte
+        ldx nes_screen_place
+        bit nes_screen_left
+        bmi step
+        ldy nes_screen_from
+        iny
+        beq write
+        bne back                ; always
+
+step:   tay
         bmi near
         and #$3F
         sta nes_screen_left
         cpy #$40
-        lda #$FF
-        bcc start
-        jsr fetch
-        bne back                ; always
+        lda #0
+        rol
+        eor #$FF
+        sta nes_screen_from
+        lda #0
+        rts
+
 near:   and #$1F
         sta nes_screen_left
         tya
@@ -76,12 +91,8 @@ back:   sta nes_screen_from
         sec
         sbc nes_screen_from
         and #NES_SCREEN_WINDOW-1
-start:  sta nes_screen_from
+        tay
 
-next:   ldy nes_screen_from
-        bpl again
-        jsr fetch
-        jmp write
 again:  iny
         tya
         and #NES_SCREEN_WINDOW-1
@@ -117,25 +128,19 @@ write:  sta NES_PPUDATA
         bne :+
         inc nes_screen_page
 :       dec nes_screen_left
-        bpl next
+        bmi done
+        ldy nes_screen_from
+        bpl again
+done:   stx nes_screen_place
         lda nes_screen_page
-        cmp #4
-        beq :+
-        jmp step
-:
+        lsr
+        lsr
     .ifdef ::NES_WITH_ATTRIBUTES
+        beq more
         nes_note_attributes nes_screen_window
+        lda #1
     .endif
-        rts
-
-; The source's next byte, with its flags.
-fetch:  ldy #0
-        lda (nes_screen_source),y
-        inc nes_screen_source
-        bne :+
-        inc nes_screen_source+1
-:       tay
-        rts
+more:   rts
 
 distances:
         .byte 1, 2, 32, 64

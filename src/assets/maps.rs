@@ -10,6 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub const BLOCK: i32 = 16;
 pub const SCREEN_COLUMNS: i32 = 16;
+pub const SCREEN_ROWS: usize = 15;
 pub const MAX_COLUMNS: i32 = 256;
 pub const MAX_ROWS: i32 = 240;
 pub const MAX_OBJECTS: usize = 255;
@@ -77,6 +78,12 @@ pub struct Maps {
     pub kinds: Names,
     /// How many places of a map the game may change.
     pub changes: u8,
+}
+
+impl Map {
+    pub fn rows(&self) -> usize {
+        self.blocks.len() / self.columns
+    }
 }
 
 impl Names {

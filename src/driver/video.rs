@@ -1,9 +1,10 @@
 //! What the units `Screen`, `World` and `Split` ask of the cartridge and of its tiles.
 
+use crate::assets::maps::SCREEN_ROWS;
 use crate::assets::tiles::TABLE_TILES;
 use crate::assets::{Assets, CHR_BYTES};
 use crate::diag::{Diagnostic, Sources, Span};
-use crate::ir::{FunctionId, Linkage, Op, Program};
+use crate::ir::{Function, FunctionId, Linkage, Op, Program};
 use crate::target::nes::Usage;
 use crate::target::nes::board::Mirroring;
 use crate::target::nes::cartridge::Cartridge;
@@ -34,6 +35,25 @@ pub fn reached(program: &Program, sources: &Sources) -> IndexMap<FunctionId, Spa
     reached
 }
 
+/// A call that sets a bar, in a program that has no call which might remove it.
+fn lasting_bar(program: &Program, reached: &IndexMap<FunctionId, Span>) -> Option<Span> {
+    ["TopBar", "BottomBar"].into_iter().find_map(|name| {
+        let (&bar, &span) = reached.iter().find(|(id, span)| {
+            let function = &program.functions[**id];
+            function.name == name && function.span != **span
+        })?;
+        let stays = |function: &Function| {
+            function.insts.values().all(|inst| match &inst.op {
+                Op::Call(callee, heights) if *callee == bar => {
+                    function.as_constant(heights[0]).is_some_and(|it| it > 0)
+                }
+                _ => true,
+            })
+        };
+        reached.keys().all(|&id| stays(&program.functions[id])).then_some(span)
+    })
+}
+
 /// Refuses what the board cannot show, and prepares the tiles for a split.
 pub fn fit(
     program: &Program,
@@ -52,6 +72,14 @@ pub fn fit(
 
     if let Some(span) = call("nes_send_row").filter(|_| cartridge.mirroring != Mirroring::Vertical) {
         return clash(span, "a map needs vertical mirroring", "leave `mirroring` out, or make it `vertical`");
+    }
+    let tall_map = assets.art.iter().flat_map(|art| &art.maps.maps).find(|map| map.rows() > SCREEN_ROWS);
+    if let Some((map, span)) = tall_map.filter(|_| call("nes_send_row").is_some()).zip(lasting_bar(program, &reached)) {
+        let message =
+            format!("the map `{}` is taller than the screen, and the NES cannot scroll down past a bar", map.name);
+        let hint =
+            "remove the bar with a height of 0 while that map is shown, draw it with sprites, or use `--target snes`";
+        return clash(span, &message, hint);
     }
     let is_tall = call("nes_use_tall_sprites").is_some();
     let bands = ["nes_set_bottom_bar", "nes_set_band", "nes_set_scanline", "nes_set_top_band"];

@@ -38,9 +38,10 @@ fn a_var_parameter_into_one_array_is_an_index_register() {
 #[test]
 fn an_unrolled_walk_through_a_large_array_makes_one_pointer() {
     let declarations = "var Large: array[0..999] of byte; I: byte; Start: word;";
-    let body = "fillchar(Large, 1000, Input); Start := 3 * Input + 1; for I := 0 to 11 do Output := Large[Start + I];";
+    let body =
+        "fillchar(Large, 1000, A); Large[A] := 1; Start := 3 * B + 1; for I := 0 to 11 do C := Large[Start + I];";
     let code = instructions(&with_ports(declarations, body), "");
-    assert!(code.matches("#>(Large").count() <= 2, "{code}");
+    assert!(code.matches("iny\nlda (pointer0),y\nsta C").count() == 11, "{code}");
 }
 
 #[test]

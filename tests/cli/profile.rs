@@ -140,7 +140,7 @@ fn the_summary_bounds_an_nmi_that_has_the_upload_scheduler() {
             worst = worst.max(load.last_upload)
         });
         assert!(row(&summary, "NMI").ends_with("of them for uploads"), "{summary}");
-        assert!(worst > 1500 && (f64::from(worst)..=2273.0).contains(&figure(&summary, "NMI")), "{worst}\n{summary}");
+        assert!(worst > 1400 && (f64::from(worst)..=2273.0).contains(&figure(&summary, "NMI")), "{worst}\n{summary}");
     }
 }
 

@@ -18,12 +18,17 @@ begin
 end;
 
 {$ifdef SCREENS}
-procedure Unpack(Start: pointer); external name 'nes_unpack_screen';
+procedure StartScreen; external name 'nes_start_screen';
+function Unpack(Value: byte): boolean; external name 'nes_unpack_byte';
 procedure Resume; external name 'nes_resume_picture';
 
 procedure ShowScreen(Which: TScreen);
+var
+  Done: word;
 begin
-  Unpack(Starts[Which]);
+  StartScreen;
+  Done := 0;
+  while not Unpack(Starts[Which][Done]) do inc(Done);
   UseBackgroundPalette(PaletteOfScreen[Which]);
   Resume;
 end;

@@ -25,7 +25,8 @@ impl Cartridge {
     pub fn new(board: &'static Board, mirroring: &str, wants_tile_ram: bool) -> Result<Self, Diagnostic> {
         let mirroring = match MIRRORINGS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(mirroring)) {
             Some((name, wanted)) => {
-                board.require(&format!("{name} mirroring"), |board| board.mirrorings.contains(&wanted))?;
+                let purpose = if wanted == Mirroring::Vertical { ", which a project with maps needs" } else { "" };
+                board.require(&format!("{name} mirroring{purpose}"), |board| board.mirrorings.contains(&wanted))?;
                 wanted
             }
             None if mirroring.eq_ignore_ascii_case("auto") => board.mirrorings[0],

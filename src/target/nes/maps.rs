@@ -86,7 +86,7 @@ fn data(maps: &Maps) -> String {
         infos.push(format!(
             "(LastColumn: {}; LastRow: {}; Rows: @Rows_{number}[0]; FirstObject: {}; Objects: {})",
             map.columns - 1,
-            map.blocks.len() / map.columns - 1,
+            map.rows() - 1,
             objects.len(),
             map.objects.len()
         ));

@@ -78,13 +78,14 @@ fn a_flood_of_writes_arrives_whole_in_order_and_in_time() {
     let (calls, expected) = random_calls(300);
     let pattern: Vec<_> = (0..40).map(|at| (3 * at + 1).to_string()).collect();
     let declarations = format!(
-        "const Pattern: array[0..39] of byte = ({}); var S: sprite; Level: byte = 0;
-        procedure Frame; begin inc(Level); SetBrightness(Level mod 9 - 4); NextFrame; end;",
+        "const Pattern: array[0..39] of byte = ({}); bank 2; var S: sprite; Level: byte = 0;
+        procedure Frame; bank 1; begin inc(Level); SetBrightness(Level mod 9 - 4); NextFrame; end;",
         pattern.join(", ")
     );
     let sprite = "S := nes.sprite_create(); nes.sprite_show(S);";
     let starts = [("NextFrame;", ""), ("nes.run;", ""), ("NextFrame; HidePicture;", "ShowPicture;")];
-    for (level, (before, after)) in LEVELS.into_iter().zip(starts).chain([("-O2", starts[0])]) {
+    let banked = ["-O2 --mapper mmc3", "-Os --mapper uxrom"].map(|options| (options, starts[0]));
+    for (level, (before, after)) in LEVELS.into_iter().zip(starts).chain(banked) {
         let body = format!(
             "{sprite} {before}\n{calls}{after} while StillDrawing do NextFrame; Step := 1; repeat NextFrame until false;"
         );

@@ -260,7 +260,11 @@ fn queries_see_the_map_its_changes_and_its_ends() {
 fn a_map_needs_a_manifest_and_vertical_mirroring() {
     let project = Land::new(16, 15).project("", "", "ShowMap(LandMap, 0, 0);");
     assert!(project.refusal("build --mirroring horizontal").contains("vertical mirroring"));
-    assert!(project.refusal("build --mapper axrom").contains("--mapper nrom"));
+    assert!(project.refusal("build --mapper axrom").contains("with maps needs"));
+    let barred = |body| Land::new(16, 16).project("", "", &format!("TopBar(2); ShowMap(LandMap, 0, 0); {body}"));
+    let said = barred("").refusal("build --mapper mmc3");
+    assert!(["`land` is taller", "main.pas:5", "--target snes"].iter().all(|part| said.contains(part)), "{said}");
+    built(&barred("TopBar(0); RedrawMap;"), "");
     let said = Project::new().with("main.pas", "program P; uses World; begin end.").refusal("main.pas");
     assert!(said.contains("[maps]") && said.contains("main.pas:1"), "{said}");
 }
