@@ -15,6 +15,9 @@ var
   { The heights of the bars, in blocks. }
   BarAbove: byte = 0;
   BarBelow: byte = 0;
+  { The camera: the point of the world at the field's top left. }
+  ViewX: word = 0;
+  ViewY: word = 0;
 
 {$include nes/video_interface.inc}
 

@@ -85,7 +85,7 @@ var
   LastColumn, LastRow: byte;
   { From one row to the next. }
   Stride: word;
-  ViewX, ViewY, FarthestX, HighestY, LowestY: word;
+  FarthestX, HighestY, LowestY: word;
 
   { The window's top left block and its height. The background wraps, so its top is Turn rows down the field. }
   Left, Top, FieldRows, Turn: byte;

@@ -147,7 +147,7 @@ impl Background {
         Screen { packed: pack::pack(&bytes), palettes: map.palettes }
     }
 
-    fn check_room(&self, lost: Vec<Rect>) -> Result<()> {
+    pub(super) fn check_room(&self, lost: Vec<Rect>) -> Result<()> {
         let needed = self.table.tiles.len();
         if needed <= TABLE_TILES {
             return Ok(());

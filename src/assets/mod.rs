@@ -3,6 +3,7 @@
 pub mod aseprite;
 pub mod aseprite_json;
 pub mod background;
+pub mod baking;
 pub mod collision_map;
 pub mod colors;
 mod cutting;
@@ -15,6 +16,7 @@ pub mod png;
 pub mod png2chr;
 pub mod sheet;
 pub mod sprites;
+pub mod tile_sprites;
 pub mod tiled;
 pub mod tiles;
 
@@ -42,9 +44,66 @@ pub struct Art {
     pub tile_sets: Vec<(String, background::TileSet)>,
     pub palettes: Vec<(String, palettes::Palettes)>,
     pub maps: maps::Maps,
+    pub sheets: Vec<SpriteSheet>,
     pub sprite_palettes: palettes::Palettes,
     /// Whether sprites use the second pattern table. With raw tiles, they share the first.
     pub two_tables: bool,
+}
+
+/// An entry of `[sprites]`, as the unit `Sprites` has it.
+#[derive(Clone, Debug)]
+pub struct SpriteSheet {
+    pub name: String,
+    pub clips: Vec<Clip>,
+    /// Each frame that is in use, followed by its baked variants.
+    pub poses: Vec<Pose>,
+    pub baking: baking::Baking,
+    pub back_ends: BackEnds,
+    /// For the background: each pose's pictures. Empty unless the sheet has that back end.
+    pub pictures: Vec<tile_sprites::Pictures>,
+}
+
+/// An animation of a sheet.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub name: String,
+    pub looping: bool,
+    /// The number of a pose, and its duration.
+    pub steps: Vec<(usize, u8)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pose {
+    pub components: Vec<Component>,
+    pub hit_box: CollisionBox,
+    /// The box around its pixels.
+    pub outline: CollisionBox,
+}
+
+/// What may draw a sheet: hardware sprites, background tiles, or both with one as the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BackEnds {
+    #[default]
+    Hardware,
+    Tiles,
+    HardwareFirst,
+    TilesFirst,
+}
+
+impl SpriteSheet {
+    /// Its unbaked frames, for the `nes.metasprite_*` calls.
+    pub fn metasprite(&self) -> Metasprite {
+        let frame = |&(pose, duration): &(usize, u8)| {
+            let Pose { components, hit_box, .. } = &self.poses[pose];
+            Frame { duration, components: components.clone(), collision_box: *hit_box }
+        };
+        let animations = self.clips.iter().map(|Clip { name, looping, steps }| Animation {
+            name: name.clone(),
+            looping: *looping,
+            frames: steps.iter().map(frame).collect(),
+        });
+        Metasprite { name: self.name.clone(), animations: animations.collect() }
+    }
 }
 
 #[derive(Clone, Debug)]

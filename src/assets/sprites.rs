@@ -1,12 +1,13 @@
 //! Turning drawings into metasprites, which share four palettes and one pattern table.
 
+use super::baking::{Baking, Variant};
 use super::colors::{ColorSet, members, set_of};
 use super::cutting::{self, Dot, MAX_SPRITES, Piece, hull};
 use super::image::{MISMATCH, Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
 use super::palettes::Palettes;
 use super::sheet::{Sequence, check_count, check_steps};
-use super::tiles::{TABLE_TILES, Table, Tile};
-use super::{Animation, CollisionBox, Component, Frame, Metasprite};
+use super::tiles::{FLIP_HORIZONTAL, FLIP_VERTICAL, TABLE_TILES, Table, Tile};
+use super::{BackEnds, Clip, CollisionBox, Component, Pose, SpriteSheet};
 use indexmap::{IndexMap, IndexSet};
 
 const SPRITES_PER_LINE: usize = 8;
@@ -19,6 +20,8 @@ pub struct Figure {
     pub sequences: Vec<Sequence>,
     /// Palettes that the program loads itself. Without them the figure has a share in the common ones.
     pub palettes: Option<Palettes>,
+    pub baking: Baking,
+    pub back_ends: BackEnds,
 }
 
 pub struct Drawing {
@@ -40,7 +43,7 @@ pub enum Shape {
 }
 
 pub struct Sprites {
-    pub metasprites: Vec<Metasprite>,
+    pub sheets: Vec<SpriteSheet>,
     pub table: Table,
     pub palettes: Palettes,
 }
@@ -56,11 +59,11 @@ pub fn convert(figures: &[Figure], tiles: &Table, colors: &Palettes) -> std::res
     let palettes = common_palettes(figures, colors)?;
     let attempt = |thrift| {
         let mut table = tiles.clone();
-        let metasprites = figures.iter().enumerate().map(|(index, figure)| {
+        let sheets = figures.iter().enumerate().map(|(index, figure)| {
             let palettes = figure.palettes.unwrap_or(palettes);
             figure.convert(&mut Cutter { table: &mut table, palettes, thrift }).map_err(|refusal| (index, refusal))
         });
-        Ok(Sprites { metasprites: metasprites.collect::<std::result::Result<_, _>>()?, table, palettes })
+        Ok(Sprites { sheets: sheets.collect::<std::result::Result<_, _>>()?, table, palettes })
     };
     attempt(Thrift::Sprites).or_else(|fault: (usize, Refusal)| match fault.1.code {
         TOO_MANY_TILES => attempt(Thrift::Tiles),
@@ -73,18 +76,19 @@ pub fn too_many_sprites(label: &str) -> Refusal {
     Refusal::new(UNSHOWABLE, message, "make it smaller; if the picture holds several frames, give their `frame-size`")
 }
 
-fn colors(dots: &[Dot]) -> ColorSet {
+pub(super) fn colors(dots: &[Dot]) -> ColorSet {
     set_of(dots.iter().map(|dot| dot.color))
 }
 
-fn list(colors: ColorSet) -> String {
+pub(super) fn list(colors: ColorSet) -> String {
     members(colors).map(|color| format!("${color:02X}")).collect::<Vec<_>>().join(" ")
 }
 
 /// Every colour gets a place. Colours that lie together share a palette if they can, which saves sprites.
 fn common_palettes(figures: &[Figure], start: &Palettes) -> std::result::Result<Palettes, (usize, Refusal)> {
     let (mut needed, mut wanted) = (Vec::new(), Vec::new());
-    for (index, figure) in figures.iter().enumerate().filter(|(_, figure)| figure.palettes.is_none()) {
+    let shares = |figure: &Figure| figure.palettes.is_none() && figure.back_ends != BackEnds::Tiles;
+    for (index, figure) in figures.iter().enumerate().filter(|(_, figure)| shares(figure)) {
         for drawing in figure.used().filter_map(|number| figure.drawings.get(number)) {
             let before = needed.len();
             for set in drawing.needed_colors() {
@@ -111,6 +115,14 @@ impl Drawing {
         self.needed_colors().is_empty()
     }
 
+    /// Where pieces overlap, the one in front comes last.
+    pub(super) fn dots(&self) -> Vec<Dot> {
+        match &self.shape {
+            Shape::Whole(dots) => dots.clone(),
+            Shape::Cut(pieces) => pieces.iter().rev().flat_map(|piece| &piece.dots).copied().collect(),
+        }
+    }
+
     /// Sets that must each lie in one palette.
     fn needed_colors(&self) -> Vec<ColorSet> {
         match &self.shape {
@@ -127,8 +139,17 @@ impl Drawing {
         squares.into_values().map(|set| if all.count_ones() <= 3 { all } else { set }).collect()
     }
 
-    fn refusal(&self, cause: String, hint: &str) -> Refusal {
+    pub(super) fn refusal(&self, cause: String, hint: &str) -> Refusal {
         Refusal::new(UNSHOWABLE, format!("{} {cause}", self.label), hint).marking(self.area)
+    }
+
+    /// Its boxes, with no hardware sprites.
+    fn bare_pose(&self) -> Result<Pose> {
+        let relative = |area: Option<Rect>| {
+            area.filter(|area| area.width > 0).map_or(Ok(CollisionBox::default()), |area| self.relative(area))
+        };
+        let outline = hull(&self.dots());
+        Ok(Pose { components: Vec::new(), hit_box: relative(self.hit_box.or(outline))?, outline: relative(outline)? })
     }
 
     /// A box measured from the anchor. Its offsets must be signed bytes, flipped or not.
@@ -149,23 +170,42 @@ impl Figure {
         self.sequences.iter().flat_map(|sequence| &sequence.frames).copied().collect::<IndexSet<_>>().into_iter()
     }
 
-    fn convert(&self, cutter: &mut Cutter) -> Result<Metasprite> {
-        let mut frames = IndexMap::new();
-        for number in self.used() {
-            let Some(drawing) = self.drawings.get(number) else {
-                let message = format!("an animation has frame {number}, and there are {}", self.drawings.len());
-                return Err(Refusal::new(MISMATCH, message, "frames are numbered from 0"));
-            };
-            frames.insert(number, cutter.frame(drawing)?);
+    /// The drawings in use, in the order of the sheet's poses.
+    pub(super) fn used_drawings(&self) -> Result<Vec<&Drawing>> {
+        let drawing = |number| {
+            let message = format!("an animation has frame {number}, and there are {}", self.drawings.len());
+            self.drawings.get(number).ok_or_else(|| Refusal::new(MISMATCH, message, "frames are numbered from 0"))
+        };
+        check_count(self.used().count() * self.baking.count())?;
+        self.used().map(drawing).collect()
+    }
+
+    fn convert(&self, cutter: &mut Cutter) -> Result<SpriteSheet> {
+        let mut poses: Vec<Pose> = Vec::new();
+        for drawing in self.used_drawings()? {
+            for variant in self.baking.variants() {
+                poses.push(match variant {
+                    _ if self.back_ends == BackEnds::Tiles => variant.apply(drawing, Drawing::bare_pose)?,
+                    Variant { turn: 128.., .. } => poses[poses.len() - self.baking.rotations / 2].upside_down(),
+                    _ => variant.apply(drawing, |drawing| cutter.pose(drawing))?,
+                });
+            }
         }
-        let (mut animations, mut names) = (Vec::new(), IndexSet::new());
+        let Self { name, baking, back_ends, .. } = self;
+        let (name, baking, pictures) = (name.clone(), baking.clone(), Vec::new());
+        Ok(SpriteSheet { name, clips: self.clips()?, poses, baking, back_ends: *back_ends, pictures })
+    }
+
+    fn clips(&self) -> Result<Vec<Clip>> {
+        let first_poses: IndexMap<_, _> = self.used().zip((0..).step_by(self.baking.count())).collect();
+        let (mut clips, mut names) = (Vec::new(), IndexSet::new());
         for Sequence { name, frames: numbers, looping, duration } in &self.sequences {
             let mut steps = Vec::new();
             for number in numbers {
                 // A timer is a byte, so a longer wait takes several steps.
                 let total = duration.unwrap_or(self.drawings[*number].duration);
                 let parts = (0..total).step_by(255).map(|done| (total - done).min(255) as u8);
-                steps.extend(parts.map(|duration| Frame { duration, ..frames[number].clone() }));
+                steps.extend(parts.map(|duration| (first_poses[number], duration)));
                 check_steps(name, steps.len())?;
             }
             let mut symbols = [name.clone()].into_iter().chain((0..steps.len()).map(|step| format!("{name}_{step}")));
@@ -173,10 +213,26 @@ impl Figure {
                 let message = format!("two animations or frames would be named `{}.{twice}`", self.name);
                 return Err(Refusal::new(MISMATCH, message, "rename one; the frames of `walk` are `walk_0` and so on"));
             }
-            check_count(names.len() - animations.len() - 1)?;
-            animations.push(Animation { name: name.clone(), looping: *looping, frames: steps });
+            check_count(names.len() - clips.len() - 1)?;
+            clips.push(Clip { name: name.clone(), looping: *looping, steps });
         }
-        Ok(Metasprite { name: self.name.clone(), animations })
+        Ok(clips)
+    }
+}
+
+impl Pose {
+    /// After half a turn, which takes no new tiles.
+    fn upside_down(&self) -> Self {
+        let opposite = |start: i8, size: u8| (-i32::from(start) - i32::from(size)) as i8;
+        let turned =
+            |it: CollisionBox| CollisionBox { x: opposite(it.x, it.width), y: opposite(it.y, it.height), ..it };
+        let components = self.components.iter().map(|&Component { x, y, tile, attributes }| Component {
+            x: opposite(x, 8),
+            y: opposite(y, 8),
+            tile,
+            attributes: attributes ^ FLIP_HORIZONTAL ^ FLIP_VERTICAL,
+        });
+        Self { components: components.collect(), hit_box: turned(self.hit_box), outline: turned(self.outline) }
     }
 }
 
@@ -187,7 +243,7 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn frame(&mut self, drawing: &Drawing) -> Result<Frame> {
+    fn pose(&mut self, drawing: &Drawing) -> Result<Pose> {
         if let Some(stray) = drawing.needed_colors().into_iter().find(|set| self.palettes.holding(*set).is_none()) {
             let cause = format!("has colours that its palettes lack: {}", list(stray));
             return Err(drawing.refusal(cause, "add them to its `palette`, or leave that out"));
@@ -202,16 +258,13 @@ impl Cutter<'_> {
             let (number, flips) = self.table.find_flipped(&tile).unwrap_or_else(|| (self.table.push(tile), 0));
             if number >= TABLE_TILES {
                 let message = format!("{} brings the sprites to over {TABLE_TILES} different tiles", drawing.label);
-                let hint = "use fewer or smaller frames; mirror images take no tiles";
+                let hint = "use fewer or smaller frames, or bake fewer; mirror images take no tiles";
                 return Err(Refusal::new(TOO_MANY_TILES, message, hint).marking(drawing.area));
             }
             let CollisionBox { x, y, .. } = drawing.relative(Rect::square(piece.x, piece.y, 8))?;
             components.push(Component { x, y, tile: number as u8, attributes: attributes | flips });
         }
-        let dots: Vec<_> = pieces.into_iter().flat_map(|piece| piece.dots).collect();
-        let hit_box = drawing.hit_box.or_else(|| hull(&dots)).filter(|area| area.width > 0);
-        let collision_box = hit_box.map(|area| drawing.relative(area)).transpose()?.unwrap_or_default();
-        Ok(Frame { duration: 1, components, collision_box })
+        Ok(Pose { components, ..drawing.bare_pose()? })
     }
 
     fn cut(&self, dots: &[Dot], drawing: &Drawing) -> Result<Vec<Piece>> {

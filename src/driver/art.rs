@@ -14,9 +14,9 @@ use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
 use crate::assets::palettes::Palettes;
 use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
 use crate::assets::sprites::{self, Drawing, Figure, Sprites};
-use crate::assets::{Art, Assets, aseprite, png};
+use crate::assets::{Art, Assets, SpriteSheet, aseprite, png};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
-use crate::target::nes::art::{generated_files, names};
+use crate::target::nes::art::{OWN_NAMES, generated_files, names};
 use indexmap::IndexSet;
 use std::path::Path;
 
@@ -73,19 +73,25 @@ impl Loader<'_> {
         let tile_sets = self.each(tiles, |loader, entry| {
             loader.tile_set(entry, if entry.for_sprites { &mut foreground } else { &mut background })
         });
+        let figures = self.each(sprites, |loader, entry| {
+            let figure = loader.figure(entry)?;
+            let pictures = background.add_figure(&figure, entry.tile_flips);
+            Ok((figure, pictures.map_err(|refusal| loader.refuse_picture(entry, refusal))?))
+        });
+        let (figures, pictures): (Vec<_>, Vec<_>) = figures.into_iter().map(|(_, both)| both).unzip();
         let screens = self.each(screens, |loader, entry| loader.screens(entry, &mut background, &mut count));
         let mut maps = Maps::default();
         self.each(&manifest.maps, |loader, entry| loader.map(entry, &mut maps, &mut background));
-        let figures = self.each(sprites, Self::figure).into_iter().map(|(_, figure)| figure).collect::<Vec<_>>();
         if self.said.iter().any(Diagnostic::is_error) {
             return Ok(());
         }
         let converted = sprites::convert(&figures, &foreground.table, &foreground.reserved);
-        let Sprites { metasprites, table, palettes: sprite_palettes } =
+        let Sprites { mut sheets, table, palettes: sprite_palettes } =
             converted.map_err(|(index, refusal)| self.refuse_picture(&sprites[index], refusal))?;
+        sheets.iter_mut().zip(pictures).for_each(|(sheet, pictures)| sheet.pictures = pictures);
         if first.is_some() {
             assets.chr = Some(background.table.bytes().chain(table.bytes()).collect());
-            assets.metasprites = metasprites;
+            assets.metasprites = sheets.iter().map(SpriteSheet::metasprite).collect();
         }
         let palettes = std::mem::take(&mut self.palettes);
         self.check_names(assets.art.insert(Art {
@@ -93,6 +99,7 @@ impl Loader<'_> {
             tile_sets,
             palettes,
             maps,
+            sheets,
             sprite_palettes,
             two_tables: first.is_some(),
         }))
@@ -117,9 +124,8 @@ impl Loader<'_> {
         let Manifest { palettes, tiles, screens, sprites, .. } = self.manifest;
         let entries = [tiles, screens, sprites].into_iter().flatten().map(|entry| &entry.name);
         let owners = palettes.iter().map(|(name, _)| name).chain(entries);
-        let given = names(art).chain(sprites.iter().map(|entry| vec![format!("{}.", entry.name.text)]));
-        let mut taken = IndexSet::from(["spritepalette".to_string(), "nes.".into()]);
-        for (Name { span, .. }, names) in owners.zip(given) {
+        let mut taken: IndexSet<_> = OWN_NAMES.split(' ').map(str::to_lowercase).collect();
+        for (Name { span, .. }, names) in owners.zip(names(art)) {
             if let Some(twice) = names.iter().find(|name| !taken.insert(name.to_lowercase())) {
                 let message = format!("the Pascal name `{}` is taken", twice.trim_end_matches('.'));
                 return Err(Diagnostic::error(MISMATCH, message).at(self.span(*span)).hint("rename this entry"));
@@ -192,7 +198,8 @@ impl Loader<'_> {
             let frames = (0..if timed { drawings.len() } else { last + 1 }).collect();
             sequences.push(Sequence { name: "main".into(), frames, looping: true, duration: None });
         }
-        Ok(Figure { name: entry.name.text.clone(), drawings, sequences, palettes: self.coloring(entry).palettes })
+        let (name, palettes) = (entry.name.text.clone(), self.coloring(entry).palettes);
+        Ok(Figure { name, drawings, sequences, palettes, baking: entry.baking.clone(), back_ends: entry.back_ends })
     }
 
     fn metasprites(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {

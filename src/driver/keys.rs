@@ -106,6 +106,14 @@ impl<'a> Item<'a> {
         number.filter(|number| valid.contains(number)).ok_or_else(fault)
     }
 
+    /// A number that need not be whole.
+    pub fn fraction(self, valid: RangeInclusive<f64>) -> Result<f64> {
+        let float = self.value.get_ref().as_float().and_then(|it| it.as_str().parse().ok());
+        let number = float.or_else(|| self.number(i32::MIN..=i32::MAX).ok().map(f64::from));
+        let fault = || self.fault(&format!("a number from {} to {}", valid.start(), valid.end()));
+        number.filter(|number| valid.contains(number)).ok_or_else(fault)
+    }
+
     pub fn list<T>(self, read: impl Fn(Self) -> Result<T>) -> Result<Vec<T>> {
         let values = self.value.get_ref().as_array().ok_or_else(|| self.fault("a list in square brackets"))?;
         values.iter().map(|value| read(Self { value, ..self })).collect()

@@ -2,6 +2,8 @@
 
 use super::keys::{self, BAD_VALUE, Item, Result};
 use super::options::AssetPaths;
+use crate::assets::BackEnds;
+use crate::assets::baking::{Baking, MAX_ROTATIONS, MAX_SCALES};
 use crate::assets::colors::Rgb;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};
@@ -71,6 +73,10 @@ pub struct Entry {
     pub frame_size: Option<(i32, i32)>,
     pub anchor: Option<(i32, i32)>,
     pub animations: Vec<Sequence>,
+    pub baking: Baking,
+    pub back_ends: BackEnds,
+    /// The flips to bake for the background: 1 is horizontal and 2 vertical.
+    pub tile_flips: usize,
     pub chr: Option<File>,
     pub bank: Option<usize>,
     pub palette_set: Option<usize>,
@@ -119,9 +125,10 @@ const EXTENSIONS: [(&str, Format); 16] = [
 ];
 
 /// The keys that a kind of file takes under a heading, or `None` if it has no place there.
-fn keys_for(heading: &str, format: Format) -> Option<&'static [&'static str]> {
+fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
     use Format::*;
-    Some(match (heading, format) {
+    let of_sprites = ["rotations", "scales", "back-ends", "tile-flips"].into_iter().filter(|_| heading == "sprites");
+    let own: &[_] = match (heading, format) {
         ("palettes", Pal | Session) => &["file", "palette-set"],
         ("tiles", Png | Aseprite) => &["file", "sprites", "palette", "backdrop", "transparent"],
         ("tiles", Chr | Session) => &["file", "sprites", "bank"],
@@ -134,7 +141,8 @@ fn keys_for(heading: &str, format: Format) -> Option<&'static [&'static str]> {
         ("sprites", Metasprites) => &["file", "palette", "anchor", "animations", "bank", "chr"],
         ("maps", Tiled) => &["file", "palette", "backdrop", "transparent", "changes"],
         _ => return None,
-    })
+    };
+    Some(own.iter().copied().chain(of_sprites).collect())
 }
 
 impl Manifest {
@@ -250,7 +258,7 @@ impl Manifest {
     fn asset_file(&self, heading: &str, item: Item) -> Result<(File, Format)> {
         if item.is_table() && item.get("file").is_none() {
             let mut known: Vec<_> =
-                EXTENSIONS.iter().flat_map(|(_, format)| keys_for(heading, *format)).flatten().copied().collect();
+                EXTENSIONS.iter().flat_map(|(_, format)| keys_for(heading, *format)).flatten().collect();
             known.sort();
             known.dedup();
             item.only(&known)?;
@@ -265,7 +273,7 @@ impl Manifest {
             return Err(fault.hint(format!("it takes .{}", names.join(", ."))));
         };
         if item.is_table() {
-            item.only(keys)?;
+            item.only(&keys)?;
         }
         Ok((file, format))
     }
@@ -297,6 +305,9 @@ impl Manifest {
             frame_size: item.optional("frame-size", |item| item.pair(1..=256))?,
             anchor: item.optional("anchor", |item| item.pair(-256..=512))?,
             animations: listed(item, "animations", animation)?,
+            baking: baking(item)?,
+            back_ends: item.optional("back-ends", back_ends)?.unwrap_or_default(),
+            tile_flips: item.optional("tile-flips", flips)?.unwrap_or(0),
             chr: item.optional("chr", |item| self.file(item))?,
             bank: item.optional("bank", index)?,
             palette_set: item.optional("palette-set", index)?,
@@ -355,6 +366,33 @@ fn transparent(item: Item) -> Result<Transparent> {
         None if text.eq_ignore_ascii_case("none") => Ok(Transparent::None),
         None => Err(item.fault("a colour such as \"#ff00ff\", or \"none\"")),
     }
+}
+
+fn baking(entry: Item) -> Result<Baking> {
+    let rotations = entry.optional("rotations", |item| match item.number(1..=MAX_ROTATIONS) {
+        Ok(count) if count.count_ones() == 1 => Ok(count as usize),
+        _ => Err(item.fault(&format!("a power of two from 1 to {MAX_ROTATIONS}"))),
+    })?;
+    let scales = entry.optional("scales", |list| match list.list(|item| item.fraction(0.125..=4.0))? {
+        scales if scales.len() <= MAX_SCALES => Ok(scales),
+        _ => Err(list.fault(&format!("at most {MAX_SCALES} numbers"))),
+    })?;
+    Ok(Baking::new(rotations.unwrap_or(1), &scales.unwrap_or_default()))
+}
+
+fn back_ends(list: Item) -> Result<BackEnds> {
+    match list.list(|item| Ok(item.choice(&["hardware", "tiles"])? == "tiles"))?[..] {
+        [false] => Ok(BackEnds::Hardware),
+        [true] => Ok(BackEnds::Tiles),
+        [false, true] => Ok(BackEnds::HardwareFirst),
+        [true, false] => Ok(BackEnds::TilesFirst),
+        _ => Err(list.fault("\"hardware\", \"tiles\" or both, with the default first")),
+    }
+}
+
+fn flips(list: Item) -> Result<usize> {
+    let flips = list.list(|item| Ok(if item.choice(&["x", "y"])? == "x" { 1 } else { 2 }))?;
+    Ok(flips.into_iter().fold(0, |all, flip| all | flip))
 }
 
 /// A list of frames, or a table that has one.

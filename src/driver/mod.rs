@@ -197,7 +197,8 @@ impl Build<'_> {
     /// `fast` picks the larger and faster runtime.
     fn lower(&mut self, main: FileId, cartridge: &Cartridge, assets: &Assets, fast: bool) -> Result<Lowered> {
         let Options { defines, checks, source, target, .. } = self.options;
-        let defines = [defines.clone(), cartridge.defines()].concat();
+        let mut defines = [defines.clone(), cartridge.defines()].concat();
+        defines.extend(fast.then(|| "NESPC_FAST".into()));
         let mut analysis = Analysis::new(sema::Options { defines, checks: *checks, target: *target });
         let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;
         // The slower runtime is a second try when -O2 does not fit, and the program has had its warnings.

@@ -13,7 +13,7 @@ use crate::diag::Span;
 use crate::ir::{
     Base, BinOp, Block, Data, Function, Index, Int, Object, ObjectId, Op, Place, Range, Storage, Type, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A quarter-square table has a low and a high plane of two pages each.
 const SQUARES_PLANE: u32 = 512;
@@ -99,6 +99,7 @@ pub fn split_for_tables(
         .map(|(block, data)| weights[block] * data.insts.iter().copied().filter(is_product).count() as f32)
         .sum();
     let depth = |value| ranges.cfg.loops_around(home[value]).count();
+    let mut from_squares = FxHashSet::default();
     rewrite(function, &ranges.cfg, |builder, block, value| {
         let Op::Binary(op, left, right) = builder.function[value] else { return None };
         let (range, width) = (ranges.at(left, block), demand.width(ranges, value));
@@ -122,6 +123,12 @@ pub fn split_for_tables(
                 let (varying, steady) = if depth(left) >= depth(right) { (left, right) } else { (right, left) };
                 let product = Product { ranges, block, width, runs: weights[block], all_runs: products };
                 let sum = product.by_squares(builder, varying, steady, shop, squares)?;
+                from_squares.insert(value);
+                Some(builder.wrap(demand.type_of(ranges, value), sum))
+            }
+            // A difference of squares has a wider range than the product, which must not widen the sum.
+            (BinOp::Add, _) if from_squares.contains(&left) || from_squares.contains(&right) => {
+                let sum = builder.binary(op, left, right);
                 Some(builder.wrap(demand.type_of(ranges, value), sum))
             }
             _ => None,

@@ -1,7 +1,7 @@
 //! Declaring a scope's names, and resolving its constants and variables.
 
 use super::Checker;
-use super::scope::{Entry, Meaning, State};
+use super::scope::{Entry, EntryId, Meaning, State};
 use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::{Diagnostic, Span};
@@ -35,6 +35,16 @@ fn declared(declaration: &Declaration) -> Vec<(&Name, Option<Span>)> {
 impl Checker<'_> {
     /// Declares and resolves everything but the bodies of routines.
     pub(super) fn declarations(&mut self, declarations: &[Arc<Declaration>]) {
+        for first in self.declare_all(declarations) {
+            if let State::Waiting(declaration) = self.names.entries[first].state.clone() {
+                self.resolve(&declaration);
+            }
+        }
+        self.check_handle_types();
+    }
+
+    /// Returns the first entry of each declaration.
+    pub(super) fn declare_all(&mut self, declarations: &[Arc<Declaration>]) -> Vec<EntryId> {
         let mut firsts = Vec::new();
         for declaration in declarations {
             if self.completes_heading(declaration) {
@@ -58,12 +68,7 @@ impl Checker<'_> {
             }
             self.note_heading(declaration);
         }
-        for first in firsts {
-            if let State::Waiting(declaration) = self.names.entries[first].state.clone() {
-                self.resolve(&declaration);
-            }
-        }
-        self.check_handle_types();
+        firsts
     }
 
     pub(super) fn resolve(&mut self, declaration: &Declaration) {
@@ -72,7 +77,10 @@ impl Checker<'_> {
         self.context.declarations += 1;
         match declaration {
             Declaration::Constant { name, ty, value, directives } => {
-                self.constant(name, ty.as_ref(), value, directives)
+                self.constant(name, ty.as_ref(), value, directives);
+                if directives.iter().any(|directive| directive.word.key == "default") {
+                    self.override_default(name);
+                }
             }
             Declaration::Type { name, ty } => self.type_declaration(name, ty),
             Declaration::Variables(variables) => self.variables(variables),
@@ -90,7 +98,8 @@ impl Checker<'_> {
     }
 
     fn constant(&mut self, name: &Name, ty: Option<&ast::Type>, value: &ast::Expr, directives: &[ast::Directive]) {
-        let Directives { bank, public, .. } = self.directives(name, directives, &["bank", "public", "cdecl"]);
+        let Directives { bank, public, .. } =
+            self.directives(name, directives, &["bank", "public", "cdecl", "default"]);
         let value = match ty.map(|ty| self.settled_type(ty)) {
             Some(TypeId::ERROR) => return,
             Some(ty) if self.types().is_structured(ty) => {
@@ -112,7 +121,7 @@ impl Checker<'_> {
                 self.require_constant(value)
             }
         };
-        if !directives.is_empty() {
+        if directives.iter().any(|directive| directive.word.key != "default") {
             let hint = "only an array, a record or a string can be pinned or public";
             self.error(3066, name.span, "a scalar constant is in no bank, and has no address", hint);
         }

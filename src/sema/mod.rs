@@ -8,6 +8,7 @@ mod calls;
 mod constants;
 mod convert;
 mod declarations;
+mod defaults;
 mod designators;
 mod fixed;
 mod flow;
@@ -51,7 +52,7 @@ const MAX_DIAGNOSTICS: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// The names for `{$ifdef}`, besides the console's and `CHECKS`.
+    /// The names for `{$ifdef}`, besides the console's and `CHECKS`, and `NAME=NUMBER` for `default` constants.
     pub defines: Vec<String>,
     pub checks: bool,
     pub target: Target,
@@ -67,6 +68,8 @@ pub struct Analysis {
     errors: usize,
     names: scope::Names,
     units: units::Units,
+    /// The names of the `default` constants.
+    defaults: FxHashSet<String>,
     nes: nes::Rules,
     context: Context,
     /// The pointer and procedural types whose definitions wait, since they may mention a type that holds them.

@@ -112,6 +112,15 @@ impl Checker<'_> {
             "call_update" if self.is_embedded(span) => self.tree.on_update,
             "call_vblank" if self.is_embedded(span) => self.tree.on_vblank,
             "call_scanline" if self.is_embedded(span) => self.tree.on_scanline,
+            key if let Some(name) = ["free_run_first", "free_run_last"].into_iter().find(|name| *name == key)
+                && let [run] = arguments
+                && self.is_embedded(span) =>
+            {
+                self.nes.usage.calls.insert(name);
+                let run = self.expression(run, None);
+                let run = self.convert_or(run, TypeId::BYTE, 4004);
+                return self.call_of(Callee::Library(Library::Runtime, name), vec![run], TypeId::BYTE, span);
+            }
             key if let Some(bit) =
                 buttons.iter().position(|&button| button == key).filter(|_| arguments.is_empty()) =>
             {

@@ -35,6 +35,10 @@ struct Unit {
 }
 
 impl Units {
+    pub fn root(&self) -> Arc<ast::Module> {
+        self.all[0].syntax.clone()
+    }
+
     /// Each module and its scope, the root first.
     pub fn scopes(&self) -> impl Iterator<Item = (&Module, ScopeId)> {
         self.all.iter().map(|unit| (&unit.module, unit.scope))
@@ -53,6 +57,7 @@ impl Checker<'_> {
         self.allocate_slots();
         let graph = self.check_program();
         self.check_reachable_code(&graph);
+        self.check_overrides();
         self.warn_of_unused_names();
     }
 

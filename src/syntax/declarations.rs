@@ -142,7 +142,8 @@ fn constant(input: Cursor) -> Parsed<Declaration> {
     let (rest, name) = name(input)?;
     let (rest, parsed) = remainder(rest, |at| separated_pair(after(":", ty), mark("="), expression).parse(at));
     let (ty, value) = parsed.unwrap_or((None, Expr::new(ExprKind::Error, name.span)));
-    let (rest, directives) = directives(rest, |at| matches!(at.text(), "public" | "cdecl") && !is_declared_name(at));
+    let (rest, directives) =
+        directives(rest, |at| matches!(at.text(), "public" | "cdecl" | "default") && !is_declared_name(at));
     Ok((rest, Declaration::Constant { name, ty, value, directives }))
 }
 

@@ -4,6 +4,7 @@ pub mod calls;
 pub mod library;
 pub mod nes;
 mod rom;
+pub mod sheets;
 pub mod snes;
 
 pub use rom::{Cartridge, Rom};

@@ -3,23 +3,29 @@
 use crate::assets::Art;
 use crate::assets::background::Screens;
 use crate::assets::palettes::Palettes;
+use crate::target::sheets;
 use indexmap::IndexSet;
 use std::fmt::Display;
 
 const FILE_NAME: &str = "art.pas";
+/// What the unit declares in any project, and the name that a sheet's would hide.
+pub const OWN_NAMES: &str = "SpritePalette NoAnimation TAnimation TPalette TScreen PaletteOfScreen ShowScreen \
+    UseBackgroundPalette UseSpritePalette nes.";
 
-/// The names that each palette, each tile set and then each file of screens declares.
+/// The names that each palette, each tile set, each file of screens and then each sheet declares.
 pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
     let palettes = art.palettes.iter().map(|(name, _)| vec![named(name, "Palette")]);
     let tiles = art.tile_sets.iter().map(|(name, _)| tile_names(name).into());
     let screens = art.screens.iter().map(|(name, screens)| [members(name, screens), grid_names(name).into()].concat());
-    palettes.chain(tiles).chain(screens)
+    let sheets = art.sheets.iter().map(|it| sheets::animation_names(it).chain([format!("{}.", it.name)]).collect());
+    palettes.chain(tiles).chain(screens).chain(sheets)
 }
 
 /// The name and text of each Pascal file that holds the art.
 pub fn generated_files(art: &Art) -> Vec<(&'static str, String)> {
     let maps = (!art.maps.maps.is_empty()).then(|| super::maps::includes(&art.maps));
-    maps.into_iter().flatten().chain([(FILE_NAME, unit(art))]).collect()
+    let sheets = [sheets::include(&art.sheets), super::sheets::include(&art.sheets)];
+    maps.into_iter().flatten().chain(sheets).chain([(FILE_NAME, unit(art))]).collect()
 }
 
 fn unit(art: &Art) -> String {
@@ -28,6 +34,8 @@ fn unit(art: &Art) -> String {
     if !screens.is_empty() {
         text += &format!("  TScreen = {};\n", list(art.screens.iter().flat_map(|(name, file)| members(name, file))));
     }
+    let animations = art.sheets.iter().flat_map(sheets::animation_names);
+    text += &format!("  TAnimation = {};\n", list(["NoAnimation".into()].into_iter().chain(animations)));
     text += &format!("\nconst\n  SpritePalette: TPalette = {};\n", colors(&art.sprite_palettes));
     for (name, palettes) in &art.palettes {
         text += &format!("  {}: TPalette = {};\n", named(name, "Palette"), colors(palettes));
@@ -64,7 +72,7 @@ fn unit(art: &Art) -> String {
 }
 
 /// `boss_room` and `Screen` make `BossRoomScreen`.
-pub(super) fn named(name: &str, ending: &str) -> String {
+pub(crate) fn named(name: &str, ending: &str) -> String {
     let capitalised = name.split('_').flat_map(|word| {
         let mut letters = word.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
@@ -91,10 +99,10 @@ pub(super) fn colors(palettes: &Palettes) -> String {
     list(palettes.colors().map(|color| format!("${color:02X}")))
 }
 
-pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     format!("({})", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
 }
 
-pub(super) fn array(name: &str, element: &str, items: &[impl Display]) -> String {
+pub(crate) fn array(name: &str, element: &str, items: &[impl Display]) -> String {
     format!("  {name}: array[0..{}] of {element} = {};\n", items.len() - 1, list(items))
 }

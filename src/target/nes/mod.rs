@@ -9,6 +9,7 @@ pub mod maps;
 mod metasprites;
 pub mod rom;
 pub mod saves;
+mod sheets;
 pub mod timing;
 pub mod units;
 mod usage;

@@ -18,6 +18,14 @@ const FILES: &[(&str, &str)] = files![
     "placed.pas",
     "screen.pas",
     "split.pas",
+    "sprites.pas",
+    "sprites/animation.inc",
+    "sprites/collision.inc",
+    "sprites/drawing.inc",
+    "sprites/family.inc",
+    "sprites/motion.inc",
+    "sprites/slots.inc",
+    "sprites/turning.inc",
     "world.pas",
     "common/checks.inc",
     "common/collision_map.inc",
@@ -39,6 +47,7 @@ const FILES: &[(&str, &str)] = files![
     "nes/screen.inc",
     "nes/screen_interface.inc",
     "nes/split.inc",
+    "nes/sprite_drawing.inc",
     "nes/sprite_zero.inc",
     "nes/sprites.inc",
     "nes/video.inc",
@@ -110,6 +119,10 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     ];
     parts.includes.splice(1..1, own);
     parts.includes.push(("nes/scanline", any(&["on_scanline"])));
+    if any_like("free_run") {
+        parts.interface += FREE_RUN_HEADINGS;
+        parts.implementation += &free_runs(usage);
+    }
     if let Some(tables) = &tables {
         parts.interface += &tables.limits();
         parts.implementation +=
@@ -176,6 +189,23 @@ impl Parts {
             "unit NesRuntime;\n{defines}interface\n{interface}{routines}implementation\n{includes}{implementation}initialization\n{initialization}end.\n"
         )
     }
+}
+
+const FREE_RUN_HEADINGS: &str = "function free_run_first(Run: byte): byte;\nfunction free_run_last(Run: byte): byte;\n";
+
+/// The runs of adjacent OAM slots that static sprites leave to the unit `Sprites`, as places in the page.
+fn free_runs(usage: &Usage) -> String {
+    const NO_RUN: (u8, u8) = (0xFF, 0);
+    let free: Vec<_> = (0..64).filter(|slot| !usage.slots.contains_key(slot)).map(|slot| 4 * slot).collect();
+    let runs = free.chunk_by(|one, next| one + 4 == *next).map(|run| (run[0], run[run.len() - 1]));
+    let (firsts, lasts): (Vec<_>, Vec<_>) = runs.chain([NO_RUN; 2]).unzip();
+    let columns = [("first", firsts), ("last", lasts)].map(|(name, column)| {
+        table(&format!("Free_{name}"), "byte", column)
+            + &format!(
+                "function free_run_{name}(Run: byte): byte; inline;\nbegin\n  Result := Free_{name}[Run];\nend;\n"
+            )
+    });
+    columns.concat()
 }
 
 fn chosen<'a>(names: &'a [(&str, bool)]) -> impl Iterator<Item = &'a str> {

@@ -1,0 +1,88 @@
+{ The NES's side of the unit Sprites. A look is an OAM attribute byte, of which the PPU ignores the unit's own bits. }
+
+const
+  SpritePalettes = 4;
+  OamY = 0;
+  OamTile = 1;
+  OamAttributes = 2;
+  OamX = 3;
+  Unused = $FF;
+  NoRun = $FF;
+
+var
+  Oam: array[0..255] of byte; external name 'nes_oam';
+  { The run of slots between static sprites that is being filled, and its next slot's place in Oam. }
+  FreeRun, Cursor: byte;
+  Full: boolean;
+
+{ Never counts a run's last slot, which is left to NextSlot. }
+function HasRoom(Count: byte): boolean; inline;
+begin
+  Result := Cursor <= nes.free_run_last(FreeRun) - 4 * Count;
+end;
+
+{ DrewWhole draws a frame if it has code for it, and all of it is on the screen. }
+{$include sheet_parts.inc}
+
+procedure StartDrawing; inline;
+begin
+  FreeRun := 0;
+  Cursor := nes.free_run_first(0);
+  Full := Cursor = NoRun;
+end;
+
+procedure NextSlot; inline;
+begin
+  if Cursor <> nes.free_run_last(FreeRun) then
+    Cursor := byte(Cursor + 4)
+  else if (nes.free_run_first(1) = NoRun) or (nes.free_run_first(FreeRun + 1) = NoRun) then
+    Full := true
+  else
+  begin
+    inc(FreeRun);
+    Cursor := nes.free_run_first(FreeRun);
+  end;
+end;
+
+{ Draws the parts that lie from line Upper to just above Lower. The PPU cannot show one that starts left of the screen
+  or on its first line. }
+procedure DrawClipped(Frame: TFrame; Look: byte; X, Y: smallint; Upper, Lower: byte); inline;
+var
+  Part, Stop: TPartNumber;
+  Left, Line: smallint;
+begin
+  Upper := max(Upper, 1);
+  if Lower < ScreenHeight then Lower := byte(Lower - 7);
+  if IsFlippedX(Look) then X := smallint(X - 8);
+  if IsFlippedY(Look) then Y := smallint(Y - 8);
+  Part := FirstParts[Frame];
+  Stop := Part + PartCounts[Frame];
+  while Part <> Stop do
+  begin
+    if IsFlippedX(Look) then Left := smallint(X - PartLefts[Part]) else Left := smallint(X + PartLefts[Part]);
+    if hi(Left) = 0 then
+    begin
+      if IsFlippedY(Look) then Line := smallint(Y - PartTops[Part]) else Line := smallint(Y + PartTops[Part]);
+      if (hi(Line) = 0) and (lo(Line) >= Upper) and (lo(Line) < Lower) then
+      begin
+        if Full then exit;
+        Oam[Cursor + OamY] := byte(Line - 1);
+        Oam[Cursor + OamX] := lo(Left);
+        Oam[Cursor + OamTile] := PartTiles[Part];
+        Oam[Cursor + OamAttributes] := PartAttributes[Part] xor Look;
+        NextSlot;
+      end;
+    end;
+    inc(Part);
+  end;
+end;
+
+{ The slots in use come first, so those of the last frame end at one that is unused. }
+procedure FinishDrawing; inline;
+begin
+  while not Full and (Oam[Cursor + OamY] <> Unused) do
+  begin
+    Oam[Cursor + OamY] := Unused;
+    NextSlot;
+  end;
+end;
