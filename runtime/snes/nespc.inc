@@ -133,6 +133,9 @@ SNES_DOWN   = $81
 
 .global snes_runs, snes_reserve_run, snes_send_run
 
+.global snes_next_steps, snes_adopt_steps, snes_write_whitening
+.globalzp snes_steps_ready, snes_next_whitening
+
 .global snes_fail, snes_failure, snes_stack_free, snes_copy_data
 
 .popseg

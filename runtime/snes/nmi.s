@@ -134,6 +134,9 @@ vblank: lda snes_hold
         beq :+
         lda #SNES_FORCED_BLANK
 :       sta SNES_INIDISP
+    .ifdef ::SNES_WITH_BANDS
+        jsr snes_adopt_steps
+    .endif
 held:
     .ifdef ::SNES_WITH_VBLANK_HOOK
         jsr snes_vblank_hook
@@ -143,6 +146,9 @@ held:
         bne scroll
         snes_adopt_scroll
 scroll: snes_write_scroll
+    .endif
+    .ifdef ::SNES_WITH_FADE
+        jsr snes_write_whitening
     .endif
         ; The uploads come last, and take the time that is left.
     .ifdef ::SNES_WITH_UPLOADS

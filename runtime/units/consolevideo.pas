@@ -19,10 +19,10 @@ var
   ViewX: word = 0;
   ViewY: word = 0;
 
-{$include nes/video_interface.inc}
+{$ifdef SNES} {$include snes/video_interface.inc} {$else} {$include nes/video_interface.inc} {$endif}
 
 implementation
 
-{$include nes/video.inc}
+{$ifdef SNES} {$include snes/video.inc} {$else} {$include nes/video.inc} {$endif}
 
 end.

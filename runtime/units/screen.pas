@@ -40,7 +40,7 @@ procedure FadeTo(Level: TBrightness; FramesPerLevel: byte);
 { The pixel of the background that is at the screen's top left. It wraps at 512 and at 240. }
 procedure ScrollTo(X: word; Y: byte);
 
-{$include nes/screen_interface.inc}
+{$ifndef SNES} {$include nes/screen_interface.inc} {$endif}
 
 implementation
 
@@ -52,7 +52,7 @@ var
   LastLetter: char = #255;
   Brightness: TBrightness = 0;
 
-{$include nes/screen.inc}
+{$ifndef SNES} {$include nes/screen.inc} {$endif}
 
 { How many of Count tiles from here on one run can take. }
 function RunAcross(Column, Row: byte; Count: word): byte;

@@ -21,19 +21,19 @@ implementation
 
 uses ConsoleVideo;
 
-{$include nes/split.inc}
+{$ifndef SNES} {$include nes/split.inc} {$endif}
 
 { A row is always left for the field. }
 procedure TopBar(Height: TBarHeight);
 begin
   BarAbove := min(min(Height, TallestBar), BlockRows - 1 - BarBelow);
-  SendTopBar(16 * BarAbove);
+  {$ifdef SNES} SendBars; {$else} SendTopBar(16 * BarAbove); {$endif}
 end;
 
 procedure BottomBar(Height: TBarHeight);
 begin
   BarBelow := min(min(Height, TallestBar), BlockRows - 1 - BarAbove);
-  SendBottomBar(16 * BarBelow);
+  {$ifdef SNES} SendBars; {$else} SendBottomBar(16 * BarBelow); {$endif}
 end;
 
 procedure ScrollBand(Line: byte; X: word);

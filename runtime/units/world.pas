@@ -99,13 +99,18 @@ var
     NextInColumn, NextInRow: TChange;
   end;
 
-{$include nes/world.inc}
+{$ifdef SNES} {$include snes/world.inc} {$else} {$include nes/world.inc} {$endif}
+
+function WindowRows: byte; inline;
+begin
+  Result := FieldRows + SpareRows;
+end;
 
 { The row of the field that shows this one of the window. }
 function FieldRow(WindowRow: byte): byte; inline;
 begin
   Result := byte(WindowRow + Turn);
-  if Result >= FieldRows then dec(Result, FieldRows);
+  if Result >= WindowRows then dec(Result, WindowRows);
 end;
 
 procedure DrawColumn(Column: byte);
@@ -114,21 +119,21 @@ var
   Change: TChange;
 begin
   StartStrip;
-  Count := min(Rows^[Top].Rest, FieldRows);
+  Count := min(Rows^[Top].Rest, WindowRows);
   Piece := Rows^[Top].Piece;
   ReadColumn(Piece, Rows^[Top].Start + Column, Turn, Count);
-  if Count < FieldRows then ReadColumn(Piece + 1, Column, FieldRow(Count), FieldRows - Count);
+  if Count < WindowRows then ReadColumn(Piece + 1, Column, FieldRow(Count), WindowRows - Count);
   Change := FirstInColumn[Column mod Chains];
   while Change <> 0 do
   begin
     Row := byte(Changes[Change].Row - Top);
-    if (Changes[Change].Column = Column) and (Row < FieldRows) then Strip[FieldRow(Row)] := Changes[Change].Block;
+    if (Changes[Change].Column = Column) and (Row < WindowRows) then Strip[FieldRow(Row)] := Changes[Change].Block;
     Change := Changes[Change].NextInColumn;
   end;
   SendColumn(Column, BarAbove, FieldRows);
 end;
 
-procedure DrawRow(Row, ScreenRow: byte);
+procedure DrawRow(Row, ShownRow: byte);
 var
   Place: byte;
   Change: TChange;
@@ -142,7 +147,7 @@ begin
     if (Changes[Change].Row = Row) and (Place < WindowColumns) then Strip[Place] := Changes[Change].Block;
     Change := Changes[Change].NextInRow;
   end;
-  SendRow(Left, ScreenRow);
+  SendRow(Left, ShownRow);
 end;
 
 function Clamped(Value: smallint; Least, Most: word): word; inline;
@@ -157,25 +162,6 @@ begin
   Result := min(byte(ViewX shr 4), byte(LastColumn - (WindowColumns - 2)));
 end;
 
-{ Rounded, so that the top and the bottom each show half of the row that they share. }
-function RowInView: byte; inline;
-begin
-  Result := byte((ViewY + 8) shr 4);
-end;
-
-{ The camera is within 24 pixels of the window's top, which is Turn rows down the background. }
-procedure ShowView; inline;
-var
-  Y: byte;
-begin
-  Y := byte(lo(ViewY) + 16 * (Turn - Top));
-  if (Turn < 2) and (Y >= 128) then
-    dec(Y, 16)
-  else if Y >= 16 * BlockRows then
-    dec(Y, 16 * BlockRows);
-  SendScroll(ViewX mod (8 * TileColumns), Y);
-end;
-
 procedure DrawWindow;
 var
   Row: byte;
@@ -184,7 +170,7 @@ begin
   Top := RowInView;
   Turn := 0;
   StopPicture;
-  for Row := 0 to FieldRows - 1 do DrawRow(byte(Top + Row), byte(BarAbove + Row));
+  for Row := 0 to WindowRows - 1 do DrawRow(byte(Top + Row), ScreenRow(Row));
   StartPicture;
 end;
 
@@ -194,7 +180,7 @@ begin
   FarthestX := 16 * (LastColumn + 1) - 256;
   HighestY := 0;
   LowestY := 16 * max(LastRow + 1 - FieldRows, 0);
-  if FieldRows < BlockRows then
+  if (FieldRows < BlockRows) and (SpareRows = 0) then
   begin
     { A field that scrolled up or down would wrap into the bars. }
     HighestY := Clamped(Y, 0, LowestY) and not 15;
@@ -260,20 +246,20 @@ begin
   Place := Turn;
   if Downwards then
   begin
-    Row := byte(Top + BlockRows);
+    Row := byte(Top + WindowRows);
     inc(Top);
     inc(Turn);
-    if Turn = BlockRows then Turn := 0;
+    if Turn = WindowRows then Turn := 0;
   end
   else
   begin
     dec(Top);
     Row := Top;
-    if Place = 0 then Place := BlockRows;
+    if Place = 0 then Place := WindowRows;
     dec(Place);
     Turn := Place;
   end;
-  DrawRow(Row, Place);
+  DrawRow(Row, ScreenRow(Place));
 end;
 
 { For a camera that has outrun the window. A few steps take a frame each, and more are hidden. }
@@ -286,45 +272,15 @@ begin
   while RowInView <> Top do StepDown(RowInView > Top);
 end;
 
-{ Whether more than so many lines at the top or the bottom show the wrong row. }
-function SeamExceeds(Lines: byte): boolean; inline;
-begin
-  Result := byte(lo(ViewY) - 16 * Top + Lines) > 2 * Lines;
-end;
-
-{ A vblank has time for one row or one column. At 8 pixels a frame each is due every second frame at most, so they
-  take turns: a column that has come into view goes first, then a row, and else the spare column moves ahead. }
 procedure MoveCamera(X, Y: smallint);
 var
   OldX: byte;
-  Across, Down: smallint;
 begin
   if not HasMap then exit;
   OldX := lo(ViewX);
   ViewX := Clamped(X, 0, FarthestX);
   ViewY := Clamped(Y, HighestY, LowestY);
-  Across := ColumnInView - Left;
-  Down := RowInView - Top;
-  if (Across < -1) or (Across > 2) or (Down < -1) or (Down > 1) then
-    CatchUp
-  else if byte(Across) > 1 then
-  begin
-    StepAcross(lo(Across) = 2);
-    if SeamExceeds(16) then CatchUp;
-  end
-  else if lo(Down) <> 0 then
-  begin
-    { A row that is barely due gives way to the game's own writes. }
-    if RowFits or SeamExceeds(12) then StepDown(lo(Down) = 1);
-  end
-  else if RunsAreWaiting then
-    { The spare column can wait. }
-  else if lo(Across) = 0 then
-  begin
-    if (shortint(ViewX - OldX) < 0) and (Left > 0) then StepAcross(false);
-  end
-  else if (shortint(ViewX - OldX) > 0) and (Left <= LastColumn - WindowColumns) then
-    StepAcross(true);
+  KeepUp(OldX);
   ShowView;
 end;
 
@@ -335,7 +291,7 @@ end;
 
 procedure FollowWithCamera(X, Y: smallint);
 begin
-  MoveCamera(Towards(ViewX, smallint(X - 128)), Towards(ViewY, smallint(Y - 8 * BlockRows)));
+  MoveCamera(Towards(ViewX, smallint(X - 128)), Towards(ViewY, smallint(Y - 8 * FieldRows)));
 end;
 
 function CameraX: word;
@@ -426,27 +382,12 @@ begin
   Result := TerrainBlocks[Current, Terrain];
 end;
 
-procedure DrawBlock(Column, Row: byte; Block: TBlock);
-var
-  Place: byte;
-begin
-  Place := ReserveRun(2);
-  Run[Place] := TopLeftTiles[Block];
-  Run[Place + 1] := TopRightTiles[Block];
-  SendAcross(2 * Column, 2 * Row);
-  Place := ReserveRun(2);
-  Run[Place] := BottomLeftTiles[Block];
-  Run[Place + 1] := BottomRightTiles[Block];
-  SendAcross(2 * Column, 2 * Row + 1);
-  SendPalette(Column, Row, BlockAttributes[Block]);
-end;
-
 function SetBlock(X, Y: smallint; Block: TBlock): boolean;
 var
   Column, Row: byte;
   Change: TChange;
 begin
-  if not IsInMap(X, Y) or (Block > high(BlockAttributes)) then exit(false);
+  if not IsInMap(X, Y) or (Block > high(SolidQuarters)) then exit(false);
   Column := byte(X shr 4);
   Row := byte(Y shr 4);
   Change := ChangeAt(Column, Row);
@@ -464,8 +405,8 @@ begin
     FirstInRow[Row mod Chains] := Change;
   end;
   Changes[Change].Block := Block;
-  if (byte(Column - Left) < WindowColumns) and (byte(Row - Top) < FieldRows) then
-    DrawBlock(Column mod (TileColumns div 2), BarAbove + FieldRow(Row - Top), Block);
+  if (byte(Column - Left) < WindowColumns) and (byte(Row - Top) < WindowRows) then
+    DrawBlock(Column mod (TileColumns div 2), ScreenRow(FieldRow(Row - Top)), Block);
   Result := true;
 end;
 

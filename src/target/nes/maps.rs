@@ -28,7 +28,7 @@ begin
     Strip[Place] := Piece_#[Start];
     inc(Start, Stride);
     inc(Place);
-    if Place = FieldRows then Place := 0;
+    if Place = WindowRows then Place := 0;
     dec(Count);
   until Count = 0;
 end;

@@ -54,11 +54,15 @@ const FILES: &[(&str, &str)] = files![
     "nes/video_interface.inc",
     "nes/world.inc",
     "snes/background.inc",
+    "snes/bands.inc",
     "snes/console.inc",
     "snes/interface.inc",
     "snes/pads.inc",
     "snes/palettes.inc",
     "snes/sprites.inc",
+    "snes/video.inc",
+    "snes/video_interface.inc",
+    "snes/world.inc",
 ];
 
 /// An embedded Pascal file, by its path under `runtime/units/` in any letter case.

@@ -11,6 +11,8 @@ const MODULES: &[Module] = modules! { "snes";
     pads: ,
     oam: ,
     palette: ,
+    bands: ,
+    fade: scroll,
     scroll: ,
     load_background: ,
     runs: uploads,
