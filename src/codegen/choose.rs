@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 const LARGEST_TABLE: usize = 40_000;
+/// How many costs are summed at once.
+const LANES: usize = 8;
 
 type Nodes = SmallVec<[usize; 4]>;
 
@@ -112,21 +114,44 @@ impl Problem {
             .map_or(0, |at| nodes[at + 1..].iter().map(|&later| self.options[later]).product())
     }
 
+    /// A table with one node's options side by side, padded to whole groups of lanes.
+    fn rows(&self, table: usize, node: usize, options: std::ops::Range<usize>) -> Vec<[f32; LANES]> {
+        let (costs, stride, count) = (&self.tables[table].costs, self.stride(table, node), self.options[node]);
+        let groups = options.len().div_ceil(LANES);
+        let mut rows = vec![[f32::INFINITY; LANES]; costs.len() / count * groups];
+        let starts = (0..costs.len()).step_by(stride * count).flat_map(|start| start..start + stride);
+        for (row, start) in rows.chunks_mut(groups).zip(starts) {
+            for (lane, option) in row.as_flattened_mut().iter_mut().zip(options.clone()) {
+                *lane = costs[start + option * stride];
+            }
+        }
+        rows
+    }
+
     /// Replaces a node's tables by one over its neighbours, holding the best that the node can do.
     fn eliminate(&mut self, node: usize, tables: &[usize], neighbours: &[usize], options: std::ops::Range<usize>) {
-        let strides = |node| tables.iter().map(|&table| self.stride(table, node)).collect::<Nodes>();
-        let (own, others): (_, Vec<_>) = (strides(node), neighbours.iter().map(|&other| strides(other)).collect());
-        let mut choice = vec![0; neighbours.len()];
-        let mut starts: Nodes = tables.iter().map(|_| 0).collect();
-        let mut sums = vec![0.0; options.len()];
-        let mut costs = Vec::new();
+        let rows: Vec<_> = tables.iter().map(|&table| self.rows(table, node, options.clone())).collect();
+        let (count, groups) = (self.options[node], options.len().div_ceil(LANES));
+        let row_stride = |table, other| match self.stride(table, other) {
+            stride if stride > self.stride(table, node) => stride / count * groups,
+            stride => stride * groups,
+        };
+        let strides = |&other: &usize| tables.iter().map(|&table| row_stride(table, other)).collect();
+        let others: Vec<Vec<_>> = neighbours.iter().map(strides).collect();
+        let (mut choice, mut starts) = (vec![0; neighbours.len()], vec![0; tables.len()]);
+        let mut costs = Vec::with_capacity(neighbours.iter().map(|&other| self.options[other]).product());
+        // Unlike `f32::min`, this is one instruction.
+        let lesser = |one: f32, other: f32| if other < one { other } else { one };
         'all: loop {
-            sums.fill(0.0);
-            for ((&table, start), stride) in tables.iter().zip(&starts).zip(&own) {
-                let column = self.tables[table].costs[start + options.start * stride..].iter().step_by(*stride);
-                sums.iter_mut().zip(column).for_each(|(sum, cost)| *sum += cost);
+            let mut best = [f32::INFINITY; LANES];
+            for group in 0..groups {
+                let mut sums = [0.0; LANES];
+                for (rows, start) in rows.iter().zip(&starts) {
+                    sums.iter_mut().zip(rows[start + group]).for_each(|(sum, cost)| *sum += cost);
+                }
+                best.iter_mut().zip(sums).for_each(|(best, sum)| *best = lesser(*best, sum));
             }
-            costs.push(sums.iter().copied().fold(f32::INFINITY, f32::min));
+            costs.push(best.into_iter().fold(f32::INFINITY, lesser));
             for at in (0..neighbours.len()).rev() {
                 let wraps = choice[at] + 1 == self.options[neighbours[at]];
                 for (start, stride) in starts.iter_mut().zip(&others[at]) {

@@ -202,7 +202,8 @@ fn shortage(code: u16, what: &str, uses: &[Use], free: u32, cure: &str) -> Diagn
     largest.sort_by_key(|used| std::cmp::Reverse(used.bytes));
     let largest: Vec<_> =
         largest.iter().take(LARGEST_USERS).map(|used| format!("{} ({})", used.name, used.bytes)).collect();
-    Diagnostic::error(code, format!("the program needs {} bytes of {what}, and {free} are free", total(uses)))
+    let message = format!("the program needs {} bytes of {what}, and {free} are free", total(uses));
+    Diagnostic { needed_rom: if what == "ROM" { total(uses) } else { 0 }, ..Diagnostic::error(code, message) }
         .hint(format!("the largest users are {}", largest.join(", ")))
         .hint(cure)
 }

@@ -28,12 +28,14 @@ pub struct Diagnostic {
     /// Other places that explain the fault.
     pub related: Vec<(Span, String)>,
     pub hints: Vec<String>,
+    /// For a program that outgrows its ROM, the bytes that it needs.
+    pub needed_rom: u32,
 }
 
 impl Diagnostic {
     pub fn error(code: u16, message: impl Into<String>) -> Self {
         let (severity, code, message) = (Severity::Error, Code(code), message.into());
-        Self { severity, code, message, span: None, related: Vec::new(), hints: Vec::new() }
+        Self { severity, code, message, span: None, related: Vec::new(), hints: Vec::new(), needed_rom: 0 }
     }
 
     pub fn warning(code: u16, message: impl Into<String>) -> Self {

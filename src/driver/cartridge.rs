@@ -11,6 +11,8 @@ use crate::target::nes::saves;
 use crate::target::{Cartridge, Rom, nes, snes};
 
 const RAM_START: u32 = 0x6000;
+/// A program that needs this much is not compiled again to see how nearly it fits.
+const HOPELESS: u32 = 2 * nes::cartridge::ROM_BYTES;
 const WRONG_SIZE_OF_TILES: Code = Code(6004);
 
 impl Options {
@@ -59,6 +61,12 @@ impl Setting<'_> {
         });
         others.retain(|other| room(other).0 > room(own).0 || room(other).1 > room(own).1);
         others.sort_by_key(room);
+        if shortage.needed_rom > HOPELESS && self.config.is_none() {
+            // Banks are not filled to the brim.
+            let needed = shortage.needed_rom + shortage.needed_rom / 8;
+            let roomy = others.iter().find(|other| other.bank_room().iter().sum::<u32>() >= needed)?;
+            return Some(format!("`--mapper {}` has room for that", roomy.cartridge.board.name));
+        }
         let fits = |rom: &nes::rom::Rom| {
             codegen::compile(
                 &lowered.program,
@@ -75,6 +83,12 @@ impl Setting<'_> {
             others.iter().find(|other| fits(other)).unwrap_or(&largest).cartridge.board.name
         ))
     }
+}
+
+/// Whether a program that does not fit might do so with the smaller runtime, which differs most in its sprites.
+pub(super) fn may_shrink(shortage: &Diagnostic, lowered: &Lowered) -> bool {
+    let has_sprites = lowered.usage.calls.iter().any(|call| call.contains("sprite_"));
+    shortage.code.0 == DOES_NOT_FIT && (shortage.needed_rom <= HOPELESS || has_sprites)
 }
 
 /// The ROM before any Pascal is in it, if the cartridge has all that the program uses.

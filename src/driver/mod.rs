@@ -177,7 +177,7 @@ impl Build<'_> {
             return self.print_ir(&lowered, &plan.settings);
         }
         let mut module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
-        if options.level == Level::Speed && module.as_ref().is_err_and(|error| error.code.0 == DOES_NOT_FIT) {
+        if options.level == Level::Speed && module.as_ref().is_err_and(|fault| cartridge::may_shrink(fault, &lowered)) {
             lowered = self.lower(main, &cartridge, &assets, false)?;
             plan = self.plan(&lowered, &setting, false, &mut toolchain)?;
             module = codegen::compile(&lowered.program, &self.sources, &plan.settings);

@@ -34,13 +34,23 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn of(function: &Function) -> Self {
-        Self::new(|block| function.blocks[block].terminator.successors())
+        Self::sized(function.blocks.len(), |block| function.blocks[block].terminator.successors())
     }
 
     pub fn new(successors: impl Fn(Block) -> SmallVec<[Block; 2]>) -> Self {
-        let mut cfg = Self::default();
+        Self::sized(0, successors)
+    }
+
+    /// Tables that grow block by block take longer than all the rest.
+    fn sized(blocks: usize, successors: impl Fn(Block) -> SmallVec<[Block; 2]>) -> Self {
+        let mut cfg = Self { order: Vec::with_capacity(blocks), ..Self::default() };
+        cfg.preds.resize(blocks);
+        cfg.idom.resize(blocks);
+        cfg.loop_of.resize(blocks);
+        cfg.rank.resize(blocks);
+        cfg.subtree.resize(blocks);
         cfg.find_order(successors);
-        cfg.find_dominators();
+        cfg.find_dominators(blocks);
         cfg.find_loops();
         cfg
     }
@@ -99,7 +109,8 @@ impl Cfg {
     }
 
     fn find_order(&mut self, successors: impl Fn(Block) -> SmallVec<[Block; 2]>) {
-        let mut stack = vec![(Function::ENTRY, successors(Function::ENTRY))];
+        let mut stack = Vec::with_capacity(self.order.capacity());
+        stack.push((Function::ENTRY, successors(Function::ENTRY)));
         self.rank[Function::ENTRY] = 1;
         while let Some((block, unvisited)) = stack.last_mut() {
             let Some(next) = unvisited.pop() else {
@@ -120,18 +131,20 @@ impl Cfg {
         }
     }
 
-    fn find_dominators(&mut self) {
+    fn find_dominators(&mut self, blocks: usize) {
         for &block in &self.order {
             let forward = self.preds[block].iter().copied().filter(|&pred| self.rank[pred] < self.rank[block]);
             self.idom[block] = forward.reduce(|one, other| self.common_dominator(one, other));
         }
         let mut size = SecondaryMap::<Block, u32>::with_default(1);
+        size.resize(blocks);
         for &block in self.order.iter().rev() {
             if let Some(above) = self.idom[block] {
                 size[above] += size[block];
             }
         }
         let mut next_free = SecondaryMap::<Block, u32>::new();
+        next_free.resize(blocks);
         for &block in &self.order {
             let first = self.idom[block].map_or(1, |above| {
                 next_free[above] += size[block];

@@ -175,8 +175,8 @@ impl Op {
     pub fn operands(&self) -> SmallVec<[Value; 4]> {
         match self {
             Self::Const(_) | Self::Param(..) | Self::Bank(_) | Self::Asm(_) => SmallVec::new(),
-            Self::Binary(_, left, right) => [*left, *right].into_iter().collect(),
-            Self::Wrap(_, value) | Self::Expose(value) => [*value].into_iter().collect(),
+            Self::Binary(_, left, right) => SmallVec::from_buf_and_len([*left, *right, *right, *right], 2),
+            Self::Wrap(_, value) | Self::Expose(value) => SmallVec::from_buf_and_len([*value; 4], 1),
             Self::Load(_, place) | Self::Address(place) => place.operands().collect(),
             Self::Store(_, place, value) => place.operands().chain([*value]).collect(),
             Self::Call(_, arguments) => arguments.clone(),

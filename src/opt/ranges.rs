@@ -15,8 +15,17 @@ pub struct Ranges {
     pub cfg: Cfg,
     defined: SecondaryMap<Value, Range>,
     /// What holds of a value in a block and in those that it dominates.
-    facts: FxHashMap<Value, Vec<(Block, Range)>>,
+    facts: Vec<Fact>,
+    /// Each value's latest fact, counted from 1.
+    latest: SecondaryMap<Value, u32>,
     reached: SecondaryMap<Block, bool>,
+}
+
+struct Fact {
+    block: Block,
+    range: Range,
+    /// The same value's fact before this, counted from 1.
+    earlier: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,9 +49,11 @@ impl Ranges {
         let mut ranges = Self {
             cfg: Cfg::of(function),
             defined: SecondaryMap::with_default(Range::ANY),
-            facts: FxHashMap::default(),
+            facts: Vec::new(),
+            latest: SecondaryMap::new(),
             reached: SecondaryMap::new(),
         };
+        ranges.defined.resize(function.insts.len());
         for (value, inst) in &function.insts {
             ranges.defined[value] = if let Op::Const(number) = inst.op { Range::exactly(number) } else { Range::EMPTY };
         }
@@ -64,9 +75,13 @@ impl Ranges {
     }
 
     pub fn at(&self, value: Value, block: Block) -> Range {
-        let facts = self.facts.get(&value).into_iter().flatten().rev().take(32);
-        let fact = facts.into_iter().find(|(from, _)| self.cfg.dominates(*from, block));
-        fact.map_or(self.defined[value], |fact| fact.1.intersect(self.defined[value]))
+        if self.latest[value] == 0 {
+            return self.defined[value];
+        }
+        let fact = |number: u32| Some(&self.facts[number.checked_sub(1)? as usize]);
+        let facts = std::iter::successors(fact(self.latest[value]), |later| fact(later.earlier));
+        let fact = facts.take(32).find(|fact| self.cfg.dominates(fact.block, block));
+        fact.map_or(self.defined[value], |fact| fact.range.intersect(self.defined[value]))
     }
 
     /// What the function can return.
@@ -108,7 +123,10 @@ impl Ranges {
         let from_back_edges: FxHashMap<Block, Vec<Range>> =
             self.cfg.loops.values().map(|found| (found.header, self.passed(function, found.header, true))).collect();
         self.facts.clear();
+        self.latest.clear();
+        self.latest.resize(function.insts.len());
         self.reached.clear();
+        self.reached.resize(function.blocks.len());
         self.reached[Function::ENTRY] = true;
         let mut changed = false;
         for position in 0..self.cfg.order.len() {
@@ -154,6 +172,9 @@ impl Ranges {
     /// The union of the arguments for each parameter, over the back edges or over the others.
     fn passed(&self, function: &Function, block: Block, back: bool) -> Vec<Range> {
         let mut ranges = vec![Range::EMPTY; function.blocks[block].params.len()];
+        if ranges.is_empty() {
+            return ranges;
+        }
         for &pred in
             self.cfg.preds[block].iter().filter(|&&pred| self.reached[pred] && self.cfg.dominates(block, pred) == back)
         {
@@ -227,7 +248,8 @@ impl Ranges {
         let before = self.at(value, block);
         let range = range.intersect(before);
         if range != before && !range.is_empty() {
-            self.facts.entry(value).or_default().push((block, range));
+            self.facts.push(Fact { block, range, earlier: self.latest[value] });
+            self.latest[value] = self.facts.len() as u32;
         }
     }
 

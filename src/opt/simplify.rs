@@ -26,7 +26,7 @@ pub fn simplify(function: &mut Function, objects: &Objects, effects: &Effects) {
             effects,
             cfg: &cfg,
             numbered: FxHashMap::default(),
-            accesses_at_end: SecondaryMap::new(),
+            accesses_at_end: SecondaryMap::with_capacity(cfg.order.len()),
             replacements: Replacements::default(),
             changed: false,
         };
@@ -83,7 +83,7 @@ pub fn writers(function: &Function, cfg: &Cfg, id: LoopId) -> Vec<Value> {
 impl Walk<'_> {
     fn block(&mut self, block: Block) {
         let mut accesses = self.accesses_at_start(block);
-        let mut kept = Vec::new();
+        let mut kept = Vec::with_capacity(self.function.blocks[block].insts.len());
         for value in std::mem::take(&mut self.function.blocks[block].insts) {
             self.function[value].map_operands(|operand| self.replacements.resolve(operand));
             let same = self.fold(value).or_else(|| self.number(block, value));

@@ -3,7 +3,7 @@
 use super::edit::{Replacements, arguments, split_edges};
 use super::memory::{Objects, is_volatile};
 use crate::ir::{Block, Cfg, Function, Op, Terminator, Value};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 /// Leaves every join reached by jumps alone.
 pub fn tidy(function: &mut Function, objects: &Objects) {
@@ -48,11 +48,11 @@ fn remove_trivial_params(function: &mut Function, cfg: &Cfg) {
 }
 
 fn remove_dead_values(function: &mut Function, cfg: &Cfg, objects: &Objects) {
-    let mut param_place = SecondaryMap::<Value, Option<(Block, usize)>>::new();
-    let mut work = Vec::new();
+    let mut param_place = SecondaryMap::<Value, Option<(Block, u32)>>::with_capacity(function.insts.len());
+    let mut work = Vec::with_capacity(function.insts.len());
     for &block in &cfg.order {
         let data = &function.blocks[block];
-        data.params.iter().enumerate().for_each(|(position, &param)| param_place[param] = Some((block, position)));
+        data.params.iter().zip(0..).for_each(|(&param, position)| param_place[param] = Some((block, position)));
         work.extend(data.insts.iter().filter(|&&value| match &function[value] {
             Op::Store(..) | Op::Call(..) | Op::Asm(_) => true,
             Op::Load(_, place) => is_volatile(objects, place),
@@ -62,14 +62,17 @@ fn remove_dead_values(function: &mut Function, cfg: &Cfg, objects: &Objects) {
             work.extend(data.terminator.operands());
         }
     }
-    let mut live = SecondaryMap::<Value, bool>::with_capacity(function.insts.len());
+    let mut live = SecondaryMap::<Value, bool>::new();
+    live.resize(function.insts.len());
     while let Some(value) = work.pop() {
         if std::mem::replace(&mut live[value], true) {
             continue;
         }
         work.extend(function[value].operands());
         if let Some((block, position)) = param_place[value] {
-            work.extend(cfg.preds[block].iter().map(|&pred| function.blocks[pred].terminator.operands()[position]));
+            work.extend(
+                cfg.preds[block].iter().map(|&pred| function.blocks[pred].terminator.operands()[position as usize]),
+            );
         }
     }
     for &block in &cfg.order {
@@ -88,14 +91,12 @@ fn remove_dead_values(function: &mut Function, cfg: &Cfg, objects: &Objects) {
 /// Skips empty blocks, drops branches whose arms agree, and joins a block to its only predecessor.
 /// Tells whether a branch went.
 fn shorten_paths(function: &mut Function, cfg: &Cfg) -> bool {
-    let mut changed = false;
-    let mut entries = SecondaryMap::<Block, usize>::new();
-    cfg.order.iter().for_each(|&block| entries[block] = cfg.preds[block].len());
+    let (mut changed, mut is_rerouted) = (false, false);
     for &block in cfg.order.iter().rev() {
         let through = |next: Block| match &function.blocks[next] {
             // The only way into a loop, or back to its header, stays a block of its own.
             data if data.params.is_empty() && data.insts.is_empty() => match data.terminator {
-                Terminator::Jump(target, _) if entries[next] == 1 || cfg.loop_headed_by(target).is_none() => {
+                Terminator::Jump(target, _) if cfg.preds[next].len() == 1 || cfg.loop_headed_by(target).is_none() => {
                     Some(data.terminator.clone())
                 }
                 _ => None,
@@ -112,10 +113,12 @@ fn shorten_paths(function: &mut Function, cfg: &Cfg) -> bool {
         if let Some(jump) = jump {
             changed |= !matches!(function.blocks[block].terminator, Terminator::Jump(..));
             function.blocks[block].terminator = jump;
+            is_rerouted = true;
         }
     }
-    let cfg = Cfg::of(function);
-    remove_unreachable(function, &cfg);
+    let rerouted = is_rerouted.then(|| Cfg::of(function));
+    let cfg = rerouted.as_ref().unwrap_or(cfg);
+    remove_unreachable(function, cfg);
     for &block in &cfg.order {
         while let Terminator::Jump(next, _) = function.blocks[block].terminator
             && cfg.preds[next].len() == 1
@@ -135,9 +138,14 @@ fn shorten_paths(function: &mut Function, cfg: &Cfg) -> bool {
 /// Drops the blocks that nothing leads to, and renumbers the rest.
 fn compact(function: &mut Function) {
     let mut kept = SecondaryMap::<Block, Option<Block>>::new();
+    kept.resize(function.blocks.len());
     kept[Function::ENTRY] = Some(Function::ENTRY);
     function.blocks.values().flat_map(|data| data.terminator.successors()).for_each(|next| kept[next] = Some(next));
-    for (block, data) in std::mem::take(&mut function.blocks) {
+    if kept.values().all(Option::is_some) {
+        return;
+    }
+    let empty = PrimaryMap::with_capacity(function.blocks.len());
+    for (block, data) in std::mem::replace(&mut function.blocks, empty) {
         kept[block] = kept[block].map(|_| function.blocks.push(data));
     }
     for data in function.blocks.values_mut() {

@@ -317,6 +317,7 @@ fn what_does_not_fit_says_why() {
         .replace(" end.", " end; begin nes.on_vblank(Tick); nes.run; end.");
     for (source, options, wanted) in [
         (program(8), "", "it fits with `--mapper uxrom`"),
+        (program(16), "", "`--mapper uxrom` has room for that"),
         (program(52), "--mapper uxrom", "it fits with `--mapper unrom512`"),
         (pinned.into(), "--mapper uxrom", "the cartridge has no bank 20"),
         (in_interrupt, "--mapper mmc3", "bytes of fixed ROM"),

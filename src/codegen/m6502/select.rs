@@ -5,14 +5,14 @@
 
 use super::Context;
 use super::code::{Code, CodeBlock, Ending};
-use super::lir::{Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test};
+use super::lir::{Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test, Var};
 use super::moves::{Mover, Path, Prices, STORES};
 use super::outlook::Ahead;
 use super::search::BlockSearch;
 use super::state::{Instruction, Note, State};
 use crate::codegen::choose::Problem;
 use crate::ir::{Block, Cfg, Function};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -40,8 +40,10 @@ struct Selector<'a> {
     cfg: &'a Cfg,
     ahead: &'a Ahead<'a>,
     blocks: Vec<Candidates<'a>>,
-    /// The cycles and bytes of each transition into a block, and whether it only stores.
-    transitions: FxHashMap<(Block, State, State), (f32, f32, bool)>,
+    /// Each variable's width, and what constant it is.
+    traits: PrimaryMap<Var, u32>,
+    /// The cycles and bytes of each shape of transition, and whether it only stores.
+    transitions: FxHashMap<[State; 2], (f32, f32, bool)>,
 }
 
 /// Gives the code, and which of `entries` the routine starts from.
@@ -68,7 +70,10 @@ pub fn select<'a>(
         }
     };
     let blocks = cfg.order.iter().map(candidates).collect();
-    let mut selector = Selector { context, lir, cfg, ahead, blocks, transitions: FxHashMap::default() };
+    let constant = |var| lir.as_number(var).map_or(lir.is_constant(var).into(), |number| u32::from(number) + 2);
+    let traits = lir.vars.keys().map(|var| constant(var) << 1 | u32::from(lir.is_word(var))).collect();
+    let transitions = FxHashMap::with_capacity_and_hasher(32 * cfg.order.len().min(256), FxBuildHasher);
+    let mut selector = Selector { context, lir, cfg, ahead, blocks, traits, transitions };
     selector.blocks[0].entries = entries.into_iter().collect();
     for pass in 0..PASSES {
         let last_in_loop = cfg.order.iter().rposition(|&block| cfg.loop_of[block].is_some());
@@ -113,12 +118,33 @@ impl<'a> Selector<'a> {
         mover.transition(from, to, |var| self.ahead.needed.at_start[next].contains(var))
     }
 
+    /// Two states with each variable replaced by all that a transition asks of it, so that few costs need a search.
+    fn shape(&self, [mut from, mut to]: [State; 2], next: Block) -> [State; 2] {
+        let (held, wanted) = (REGISTERS.map(|reg| from.held(reg)), REGISTERS.map(|reg| to.held(reg)));
+        let rename = |var: Var, is_homed: bool| {
+            let is = |other: Var, bit: u32| u32::from(other == var) << bit;
+            let places = is(held[0], 0) | is(held[1], 1) | is(held[2], 2) | is(wanted[0], 3) | is(wanted[1], 4);
+            if var == NOTHING {
+                var
+            } else {
+                Var::from_u32(self.traits[var] << 7 | u32::from(is_homed) << 6 | 1 << 5 | places)
+            }
+        };
+        let homed = &self.ahead.needed.at_start[next];
+        for (at, reg) in REGISTERS.into_iter().enumerate() {
+            from.set(reg, rename(held[at], false), from.is_dirty(reg));
+            to.set(reg, rename(wanted[at], homed.contains(wanted[at])), to.is_dirty(reg));
+        }
+        [from, to]
+    }
+
     /// The cost of an edge, and whether its moves are best made ahead of the branch.
     fn edge_cost(&mut self, block: Block, (next, weight): (Block, f32), from: State, to: State) -> (f32, bool) {
         if from == to {
             return (0.0, false);
         }
-        let (cycles, bytes, only_stores) = self.transitions.get(&(next, from, to)).copied().unwrap_or_else(|| {
+        let shape = self.shape([from, to], next);
+        let (cycles, bytes, only_stores) = self.transitions.get(&shape).copied().unwrap_or_else(|| {
             // One number carries both counts, as no transition comes near 64 bytes.
             let mut mover = Mover::new(self.lir, Prices { cycle: 64.0, byte: 1.0 }, false);
             let found = self.transition(from, to, next, &mut mover).map_or((f32::INFINITY, 0.0, false), |path| {
@@ -129,7 +155,7 @@ impl<'a> Selector<'a> {
                     REGISTERS.into_iter().all(same) && path.state.carry == from.carry && to.is_wide == from.is_wide,
                 )
             });
-            *self.transitions.entry((next, from, to)).or_insert(found)
+            *self.transitions.entry(shape).or_insert(found)
         });
         let candidates = &self.blocks[self.at(block)];
         let prices = self.context.prices(weight);
@@ -146,7 +172,7 @@ impl<'a> Selector<'a> {
             self.blocks[at].entries = self.arrivals(block);
         }
         let Candidates { search, keep, entries, exits, searched, .. } = &mut self.blocks[at];
-        let mut all = States::default();
+        let mut all = States::with_capacity_and_hasher(28, FxBuildHasher);
         let mut essential = Vec::new();
         for (&entry, &before) in entries.iter() {
             let found = searched.entry(entry).or_insert_with(|| search.exits(entry));
@@ -160,7 +186,8 @@ impl<'a> Selector<'a> {
     fn arrivals(&mut self, block: Block) -> States {
         let mut arriving = Vec::new();
         for &pred in &self.cfg.preds[block] {
-            let (mut states, from) = (States::default(), &self.blocks[self.at(pred)]);
+            let from = &self.blocks[self.at(pred)];
+            let mut states = States::with_capacity_and_hasher(from.exits.len(), FxBuildHasher);
             from.exits.iter().for_each(|(&exit, &cost)| lower(&mut states, self.across(pred, exit, block), cost));
             let edge = *from.edges.iter().find(|edge| edge.0 == block).expect("it is a successor");
             arriving.extend((!states.is_empty()).then_some((pred, edge, states)));
@@ -331,11 +358,12 @@ fn best(mut states: States, keep: usize, unit: f32, essential: &[State]) -> Stat
         (cost + unit * one.debt()).total_cmp(&(other_cost + unit * other.debt()))
     });
     let floor = states.values().copied().fold(f32::MAX, f32::min);
-    let kept = states
-        .into_iter()
-        .enumerate()
-        .filter(|(rank, (state, cost))| *rank < keep && cost.is_finite() || essential.contains(state));
-    kept.map(|(_, (state, cost))| (state, cost - floor)).collect()
+    let mut ranks = 0..;
+    states.retain(|state, cost| {
+        *cost -= floor;
+        ranks.next() < Some(keep) && cost.is_finite() || essential.contains(state)
+    });
+    states
 }
 
 /// The ways in which a routine could take its arguments, each with what it costs the callers.
