@@ -14,6 +14,7 @@ mod keys;
 mod library;
 mod manifest;
 mod options;
+mod origins;
 mod outputs;
 mod problems;
 mod project;
@@ -91,6 +92,7 @@ fn build_for<'a>(options: &'a Options, player: Option<Player<'a>>) -> Outcome {
     let mut build = Build { options, player, sources, inputs, warnings: Vec::new() };
     let printed = crate::syntax::with_deep_stack(|| build.run());
     let printed = printed.map_err(|Stopped(problems)| build.warnings.extend(problems)).ok();
+    build.warnings.iter_mut().for_each(|problem| origins::quote(problem, &build.sources));
     Outcome { sources: build.sources, problems: build.warnings, printed, inputs: build.inputs.paths().into() }
 }
 
@@ -299,7 +301,8 @@ impl Build<'_> {
             two_tables: setting.assets.art.as_ref().is_some_and(|art| art.two_tables),
         };
         loop {
-            let (runtime, bundle) = self.surround(&symbols.stand_in(), symbols.names(), tuning, &setting.rom, setting);
+            let (runtime, bundle) =
+                self.surround(&symbols.stand_in(&self.sources), symbols.names(), tuning, &setting.rom, setting);
             let trial = toolchain.link(&bundle, &setting.linked, &setting.config(&setting.rom), &mut self.inputs)?;
             let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {

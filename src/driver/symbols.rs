@@ -1,7 +1,8 @@
 //! The symbols through which Pascal, the runtime and the user's assembly meet. They decide which modules are linked.
 
+use super::origins;
 use super::toolchain::{Contents, Linked};
-use crate::diag::Sources;
+use crate::diag::{Sources, Span};
 use crate::ir::{AsmPiece, Base, Function, Linkage, Op, Program, Storage};
 use crate::object::{Library, Object};
 use crate::target::nes::library::is_scheduled;
@@ -19,7 +20,8 @@ const HARDWARE: [Range<i128>; 2] = [0x200..0x300, 0x2000..0x4020];
 pub struct Symbols {
     /// Each, with whether it is in the zero page.
     pub defined: IndexMap<String, bool>,
-    pub used: IndexMap<String, bool>,
+    /// Likewise, and with its declaration.
+    pub used: IndexMap<String, (bool, Span)>,
     /// The words of `asm` blocks.
     words: IndexSet<String>,
     /// Whether the user's own code may reach the hardware.
@@ -95,7 +97,7 @@ impl Symbols {
                 },
             };
             self.hardware_access |= !sources[span.file].embedded;
-            self.used.insert(symbol.clone(), zero_page);
+            self.used.insert(symbol.clone(), (zero_page, span));
         }
     }
 
@@ -110,7 +112,7 @@ impl Symbols {
     }
 
     /// Assembly that links as the program would, and takes no space.
-    pub fn stand_in(&self) -> String {
+    pub fn stand_in(&self, sources: &Sources) -> String {
         let mut text =
             ["ZEROPAGE", "BSS", "RAMPAGES", "PAGES", "RODATA"].map(|name| format!(".segment \"{name}\"\n")).concat();
         let arguments = (&ARGUMENTS.to_string(), &true);
@@ -118,9 +120,10 @@ impl Symbols {
             let (segment, size) = if zero_page { (".zeropage", "zp") } else { (".code", "") };
             text += &format!("{segment}\n.export{size} {symbol}\n{symbol}:\n");
         }
-        for (symbol, &zero_page) in self.used.iter().filter(|(symbol, _)| !self.defined.contains_key(*symbol)) {
+        for (symbol, &(zero_page, span)) in self.used.iter().filter(|(symbol, _)| !self.defined.contains_key(*symbol)) {
             let size = if zero_page { "zp" } else { "" };
-            text += &format!(".code\n.global{size} {symbol}\n.assert {symbol} = {symbol}, lderror\n");
+            let demand = format!(".code\n.global{size} {symbol}\n.assert {symbol} = {symbol}, lderror\n");
+            text += &origins::attributed(&demand, span, sources);
         }
         text
     }

@@ -3,8 +3,9 @@
 use super::bundle::{Bundle, FOLDER};
 use super::inputs::Inputs;
 use super::options::ToolchainChoice;
+use super::origins;
 use super::outputs::Output;
-use super::problems::{Problem, Result};
+use super::problems::{Problem, Result, Stopped};
 use crate::asm::{self, FileData};
 use crate::diag::Diagnostic;
 use crate::link::{self, ConfigFile, Failure, Fault, Input, LibraryFile};
@@ -104,7 +105,9 @@ impl Toolchain {
 
     pub fn object_file(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Vec<u8>> {
         match self.scratch {
-            Some(_) => self.ca65(&self.folder().join(MAIN), &Self::sources_of(bundle, self.folder())),
+            // Only the built-in tools can show a fault at its Pascal line.
+            Some(_) => (self.ca65(&self.folder().join(MAIN), &Self::sources_of(bundle, self.folder())))
+                .map_err(|said| self.assemble_bundle(bundle, inputs).err().unwrap_or(said)),
             None => Ok(self.assemble_bundle(bundle, inputs)?.to_bytes()),
         }
     }
@@ -112,7 +115,8 @@ impl Toolchain {
     pub fn image(&mut self, bundle: &Bundle, linked: &[Linked], config: &Config, inputs: &mut Inputs) -> Result<Image> {
         if self.scratch.is_some() {
             let main = self.object_file(bundle, inputs)?;
-            return self.ld65(main, linked, config);
+            let image = self.ld65(main, linked, config);
+            return image.map_err(|said| self.link(bundle, linked, config, inputs).err().unwrap_or(said));
         }
         let mut program = self.link(bundle, linked, config, inputs)?;
         self.warnings.extend(program.warnings.drain(..).map(Problem::Assembly));
@@ -139,11 +143,12 @@ impl Toolchain {
         }
         files.push(Input::Libraries(libraries));
         let options = link::Options { output: ROM.into(), ..link::Options::default() };
-        Ok(link::link(config.file(), files, &options).map_err(explain)?)
+        link::link(config.file(), files, &options).map_err(|failure| in_pascal(explain(failure).into(), bundle))
     }
 
     pub fn assemble_bundle(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Object> {
         self.assemble(&Path::new(MEMORY).join(MAIN), &Self::sources_of(bundle, Path::new(MEMORY)), inputs)
+            .map_err(|stopped| in_pascal(stopped, bundle))
     }
 
     fn assemble(&mut self, source: &Path, generated: &[Output], inputs: &mut Inputs) -> Result<Object> {
@@ -225,6 +230,15 @@ impl Toolchain {
             .extend((!said.is_empty()).then(|| Problem::Assembly(Message::warning(format!("{tool} says:{said}")))));
         Ok(())
     }
+}
+
+fn in_pascal(Stopped(problems): Stopped, bundle: &Bundle) -> Stopped {
+    let name = Path::new(MEMORY).join(MAIN).display().to_string();
+    let moved = problems.into_iter().map(|problem| match problem {
+        Problem::Assembly(message) => Problem::Assembly(origins::lead_back(message, &name, &bundle.text)),
+        other => other,
+    });
+    Stopped(moved.collect())
 }
 
 fn missing_tool() -> Option<&'static str> {

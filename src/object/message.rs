@@ -25,6 +25,9 @@ pub struct Place {
 }
 
 impl Place {
+    /// The label of a line that `.dbg line` gave.
+    pub const COMPILED_FROM: &str = "compiled from here";
+
     pub fn new(file: impl Into<String>, line: u32) -> Self {
         Self { file: file.into(), line, label: String::new(), excerpt: None }
     }

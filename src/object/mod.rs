@@ -96,7 +96,7 @@ impl Object {
         inner.retain(|&line| kind(line) != LineKind::MacroArgument);
         let calls = inner.iter().rev().map(|&line| self.place(line));
         let mut trace = Self::call_chain(calls);
-        trace.extend(external.iter().map(|&line| self.place(line).labelled("compiled from here")));
+        trace.extend(external.iter().map(|&line| self.place(line).labelled(Place::COMPILED_FROM)));
         trace
     }
 

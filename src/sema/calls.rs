@@ -86,7 +86,10 @@ impl Checker<'_> {
         }
         let mut arguments = Vec::from_iter(choice);
         let result_position = arguments.len();
-        for ((value, high), mode, calls) in checked {
+        for (((value, high), mode, calls), parameter) in
+            checked.into_iter().zip(self.tree.routines[id].parameters.clone())
+        {
+            high.iter().for_each(|last| self.note_open_argument(parameter, last));
             // A later argument's call could change a structure that is passed by value.
             let is_exposed = mode == Mode::Value && high.is_none() && calls < self.calls;
             arguments.push(match value.kind {

@@ -38,11 +38,8 @@ impl Checker<'_> {
                 self.named_value(named, expected, span)
             }
             Syntax::Index(base, indexes) => {
-                let base = match self.named(base) {
-                    Named::Pool(pool) => self.load(self.variable_place(pool.items, base.span)),
-                    named => self.named_value(named, None, base.span),
-                };
-                indexes.iter().fold(base, |base, index| self.index(base, index, span))
+                let element = self.indexed(base, indexes, span);
+                self.literal_character(&element).unwrap_or(element)
             }
             Syntax::Dereference(pointer) => {
                 let pointer = self.expression(pointer, None);
@@ -168,6 +165,19 @@ impl Checker<'_> {
         found
     }
 
+    /// What stands ahead of `[`.
+    pub(super) fn indexable(&mut self, syntax: &ast::Expr) -> Expr {
+        match self.named(syntax) {
+            Named::Pool(pool) => self.load(self.variable_place(pool.items, syntax.span)),
+            named => self.named_value(named, None, syntax.span),
+        }
+    }
+
+    fn indexed(&mut self, base: &ast::Expr, indexes: &[ast::Expr], span: Span) -> Expr {
+        let base = self.indexable(base);
+        indexes.iter().fold(base, |base, index| self.index(base, index, span))
+    }
+
     pub(super) fn index(&mut self, base: Expr, syntax: &ast::Expr, span: Span) -> Expr {
         let array = match self.kind(base.ty) {
             Kind::Array(..) | Kind::OpenArray(_) => base.into_place(),
@@ -239,9 +249,12 @@ impl Checker<'_> {
 
     /// `@X`
     pub(super) fn address_of(&mut self, syntax: &ast::Expr, span: Span) -> Expr {
-        let value = match self.named(syntax) {
-            Named::Routine(routine) => return self.routine_value(routine, span),
-            named => self.named_value(named, None, syntax.span),
+        let value = match &syntax.kind {
+            Syntax::Index(base, indexes) => self.indexed(base, indexes, syntax.span),
+            _ => match self.named(syntax) {
+                Named::Routine(routine) => return self.routine_value(routine, span),
+                named => self.named_value(named, None, syntax.span),
+            },
         };
         match value.kind {
             ExprKind::Load(place) if place.ty == value.ty && !matches!(place.root, Root::Temporary(..)) => {
@@ -265,6 +278,13 @@ impl Checker<'_> {
 
     /// A place that a statement changes.
     pub(super) fn target(&mut self, syntax: &ast::Expr) -> Option<Place> {
+        if let Syntax::Call(callee, arguments) = &syntax.kind
+            && let (Syntax::Name(name), [inner]) = (&callee.kind, &arguments[..])
+            && let Some(Meaning::Type(ty)) = self.lookup(name)
+            && !self.types().is_structured(ty)
+        {
+            return self.cast_target(inner, ty, syntax.span);
+        }
         let value = match self.named(syntax) {
             Named::Unknown(name) => self.unknown(name, 3007, "variable"),
             Named::Routine(id) if let Some(result) = self.result_of(id) => {
@@ -284,16 +304,31 @@ impl Checker<'_> {
         }
     }
 
+    /// `byte(Letter) := 1`
+    fn cast_target(&mut self, inner: &ast::Expr, ty: TypeId, span: Span) -> Option<Place> {
+        let place = Place { span, ..self.target(inner)? };
+        let (from, to) = (&self.types()[place.ty], &self.types()[ty]);
+        let are = |test: fn(&Kind) -> bool| [test(&from.kind), test(&to.kind)];
+        if self.types().same(place.ty, ty) {
+            Some(place)
+        } else if from.size != to.size {
+            self.refuse_write(span, "the two types differ in size")
+        } else if are(|kind| matches!(kind, Kind::Fixed)).contains(&true) && !self.types().is_structured(place.ty) {
+            self.refuse_write(span, "a cast to or from fixed point computes a new value")
+        } else if are(|kind| matches!(kind, Kind::Ordinal(..))) == [true; 2] && from.signed == to.signed {
+            Some(Place { ty, ..place })
+        } else {
+            Some(self.viewed_as(place, ty))
+        }
+    }
+
     pub(super) fn writable(&mut self, place: Place) -> Option<Place> {
         self.note_write(&place, false);
         let Some(id) = place.variable() else { return Some(place) };
         let variable = &self.tree.variables[id];
         if variable.read_only {
-            let reason = match (variable.role, variable.high) {
-                (Role::Parameter, Some(_)) => "an open array changes only if it is a `var` parameter",
-                (Role::Parameter, None) => "it is a `const` parameter",
-                _ => "it is a constant",
-            };
+            let reason =
+                if variable.role == Role::Parameter { "it is a `const` parameter" } else { "it is a constant" };
             return self.refuse_write(place.span, reason);
         } else if self.context.counters.contains(&id) {
             let message = format!("{} counts an enclosing `for` loop", self.quote(place.span));

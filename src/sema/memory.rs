@@ -28,7 +28,7 @@ impl Checker<'_> {
         let value = match &syntax.kind {
             ast::ExprKind::Index(base, indexes) => {
                 let (last, others) = indexes.split_last()?;
-                let array = self.expression(base, None);
+                let array = self.indexable(base);
                 let array = others.iter().fold(array, |array, index| self.index(array, index, syntax.span));
 
                 match array.kind {

@@ -18,6 +18,7 @@ mod intrinsics;
 mod loops;
 mod memory;
 mod nes;
+mod open_arrays;
 mod operators;
 mod pools;
 mod program;
@@ -71,6 +72,7 @@ pub struct Analysis {
     /// The names of the `default` constants.
     defaults: FxHashSet<String>,
     nes: nes::Rules,
+    open_arrays: open_arrays::OpenArrays,
     context: Context,
     /// The pointer and procedural types whose definitions wait, since they may mention a type that holds them.
     unsettled: Vec<(TypeId, ast::TypeKind)>,

@@ -15,6 +15,7 @@ type Reached = IndexMap<RoutineId, RoutineId>;
 impl Checker<'_> {
     /// Takes in the routines that are new since the last call.
     pub(super) fn check_program(&mut self) -> Graph {
+        self.size_open_arrays();
         self.walk_new_routines();
         let edges = self.tree.routines.iter().map(|(id, routine)| match &routine.body {
             Body::Dispatch(targets) => {

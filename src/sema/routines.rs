@@ -116,7 +116,7 @@ impl Checker<'_> {
             let high =
                 is_open.then(|| variables.push(local(&format!("{name}_high"), TypeId::SMALLINT, Role::Parameter)));
             let by_reference = matches!(mode, Mode::Var | Mode::Out) || types.is_structured(ty);
-            let read_only = mode == Mode::Const || mode == Mode::Value && is_open;
+            let read_only = mode == Mode::Const;
             parameters.push(variables.push(Variable {
                 high,
                 by_reference,
@@ -226,6 +226,7 @@ impl Checker<'_> {
         let mut statements = std::mem::take(&mut self.initial_values);
         self.bodies(&[&body.declarations]);
         statements.extend(self.block(&body.statements));
+        statements.splice(..0, self.copy_open_arrays(id));
         let (faulty, checks) = (self.errors > errors, self.checks_at(self.tree.routines[id].span));
         let routine = &mut self.tree.routines[id];
         routine.faulty |= faulty;
@@ -236,8 +237,8 @@ impl Checker<'_> {
 
     fn parameter(&mut self, name: &Name, mode: Mode, mut variable: VariableId) {
         self.tree.variables[variable].span = name.span;
-        let Variable { ty, by_reference, read_only, .. } = self.tree.variables[variable];
-        if mode == Mode::Value && by_reference && !read_only {
+        let Variable { ty, by_reference, high, .. } = self.tree.variables[variable];
+        if mode == Mode::Value && by_reference && high.is_none() {
             let (routine, argument) = (self.context.routine, variable);
             let copy = Variable::new(self.spelling(name.span), name.span, ty, Role::Parameter, Storage::Local(routine));
             variable = self.tree.variables.push(copy);

@@ -26,6 +26,20 @@ impl Checker<'_> {
         }
     }
 
+    /// An element of literal text, at a constant index, is a constant.
+    pub(super) fn literal_character(&self, element: &Expr) -> Option<Expr> {
+        let ExprKind::Load(place) = &element.kind else { return None };
+        let Variable { storage: Storage::Rom(text), role: Role::Temporary, .. } =
+            &self.tree.variables[place.variable()?]
+        else {
+            return None;
+        };
+        let is_fixed =
+            matches!(place.root, Root::Variable(_)) && place.subscripts.is_empty() && place.ty == TypeId::CHAR;
+        let &code = text.bytes.get(place.offset as usize).filter(|_| is_fixed)?;
+        Some(Expr::constant(code.into(), TypeId::CHAR, element.span))
+    }
+
     fn capacity(&self, ty: TypeId) -> u8 {
         if let Kind::String(capacity) = *self.kind(ty) { capacity } else { 1 }
     }

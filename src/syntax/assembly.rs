@@ -22,6 +22,9 @@ pub fn block(text: &str, keyword: Span) -> Option<(&str, Vec<AsmPiece>)> {
     let (mut mnemonic, mut previous) = (None::<String>, ' ');
     loop {
         if let Ok((after, _)) = comment(rest) {
+            // Faults are found again by their line numbers.
+            let lines = rest[..rest.offset(after)].matches('\n');
+            pieces.extend(lines.inspect(|_| mnemonic = None).map(|line| (line, None)));
             rest = after;
         } else if let Ok((after, words)) = separated_list1(char('.'), word).parse(rest) {
             let (key, written) = (words[0].to_lowercase(), &rest[..rest.offset(after)]);

@@ -127,3 +127,25 @@ fn a_users_config_is_used_and_a_missing_segment_explained() {
         assert!(said.contains("segment OAM") && said.contains("load = OAM"), "{said}");
     }
 }
+
+#[test]
+fn faults_in_assembly_are_shown_at_their_pascal_lines() {
+    let block =
+        |line: &str| format!("var V: byte;\nbegin\n  asm\n    lda V {{ two\n lines }}\n    {line}\n  end;\nend.");
+    for (source, line, text) in [
+        (block("ldz #3"), 6, "ldz #3"),
+        (block("lda #300"), 6, "lda #300"),
+        (block("jsr nowhere"), 6, "jsr nowhere"),
+        (block(".import lost\n    jsr lost"), 7, "jsr lost"),
+        ("program P;\nprocedure Lost; external;\nbegin Lost end.".into(), 2, "procedure Lost"),
+        ("program P;\n\nvar Lost: byte; external;\nbegin Lost := 1 end.".into(), 3, "var Lost"),
+    ] {
+        for toolchain in ["builtin", "cc65"] {
+            let project = Project::new().with("my game.pas", &source);
+            let refusal = project.nespc().args(["my game.pas", "--toolchain", toolchain]).assert().code(1);
+            let said = String::from_utf8_lossy(&refusal.get_output().stderr);
+            assert!(said.contains(&format!("my game.pas:{line}:")) && said.contains(text), "{said}");
+            assert!(!said.contains("game.s"), "{said}");
+        }
+    }
+}
