@@ -135,6 +135,7 @@ SNES_DOWN   = $81
 
 .global snes_next_steps, snes_adopt_steps, snes_write_whitening
 .globalzp snes_steps_ready, snes_next_whitening
+.global snes_fill_block, snes_copy_block, snes_block
 
 .global snes_fail, snes_failure, snes_stack_free, snes_copy_data
 

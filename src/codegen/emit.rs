@@ -11,6 +11,7 @@ use super::symbols::Symbols;
 use super::{Level, Module, Settings, Use, stack};
 use crate::diag::Sources;
 use crate::ir::{Linkage, Program};
+use crate::isa::Cpu;
 use crate::opt::Wallet;
 use crate::opt::calls::CallGraph;
 use indexmap::IndexMap;
@@ -46,6 +47,9 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
 
     let mut module = Module { stack: stack::deepest(program, &routines, &stubs), ..Module::default() };
     let text = &mut module.text;
+    if program.cpu == Cpu::W65816 {
+        text.push_str(".p816\n");
+    }
     if let Some(frame) =
         routines.iter().filter(|(id, _)| graph.is_recursive(**id)).map(|(_, routine)| routine.pushed).max()
     {
@@ -112,8 +116,8 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
     }
     module.zero_page = uses(program, &memory.zero_page);
     module.ram = uses(program, &memory.ram);
-    module.cartridge_ram = uses(program, &memory.cartridge_ram);
-    module.work_ram = memory.work_ram.iter().flat_map(|bank| uses(program, bank)).collect();
+    module.further_ram =
+        memory.work_ram.iter().chain([&memory.cartridge_ram]).flat_map(|ram| uses(program, ram)).collect();
     module
 }
 

@@ -66,8 +66,8 @@ pub struct Module {
     /// The segments `BANK0` and up. None, if all is in `rom`.
     pub banks: Vec<Vec<Use>>,
     pub ram: Vec<Use>,
-    pub cartridge_ram: Vec<Use>,
-    pub work_ram: Vec<Use>,
+    /// In the cartridge's RAM, or in the SNES's further banks.
+    pub further_ram: Vec<Use>,
     pub zero_page: Vec<Use>,
     /// The deepest chain of calls, with an interrupt on top.
     pub stack: Vec<Use>,

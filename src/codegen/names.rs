@@ -25,6 +25,7 @@ impl Names {
             || lower.len() == 3 && Mnemonic::all().any(|mnemonic| mnemonic.name() == lower);
         if !stem.starts_with(|first: char| first.is_ascii_alphabetic())
             || lower.starts_with("nes_")
+            || lower.starts_with("snes_")
             || lower.starts_with("nespc_")
             || is_label(&stem)
         {

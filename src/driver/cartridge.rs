@@ -29,14 +29,20 @@ impl Setting<'_> {
 
     /// Adds the cartridge's banks and RAM, of which the user's own config need know nothing.
     pub(super) fn with_room(&self, rom: &Rom, lowered: &Lowered, settings: Settings) -> Settings {
-        let Rom::Nes(rom) = rom else { return settings };
-        // Variables fill that RAM from the bottom, so it ends at its lowest `absolute` variable.
-        let below = |object: &Object| match object.storage {
-            Storage::Absolute(address) if address + object.size > RAM_START => Some(address.saturating_sub(RAM_START)),
-            _ => None,
+        // Variables fill such RAM from the bottom, so it ends at its lowest `absolute` variable.
+        let free = |(start, size): (u32, u32)| {
+            let below = |object: &Object| match object.storage {
+                Storage::Absolute(address) if address + object.size > start => Some(address.saturating_sub(start)),
+                _ => None,
+            };
+            lowered.program.objects.values().filter_map(below).fold(size, u32::min)
         };
-        let cartridge_ram = lowered.program.objects.values().filter_map(below).fold(rom.ram_room(), u32::min);
-        if self.config.is_some() { settings } else { Settings { banks: rom.bank_room(), cartridge_ram, ..settings } }
+        let banks = rom.bank_room();
+        match rom {
+            _ if self.config.is_some() => settings,
+            Rom::Nes(rom) => Settings { banks, cartridge_ram: free((RAM_START, rom.ram_room())), ..settings },
+            Rom::Snes(_) => Settings { banks, work_ram: snes::rom::WORK_RAM.map(free).into(), ..settings },
+        }
     }
 
     /// For a program that does not fit, a hint that names the smallest other board on which it does.

@@ -40,11 +40,12 @@ use crate::assets::Assets;
 use crate::codegen::{self, Budget, Level, Module, Settings};
 use crate::diag::{Diagnostic, FileId, Sources, Span};
 use crate::ir::{self, Program};
+use crate::opt::BLOCK_SYMBOL;
 use crate::sema::{self, Analysis};
 use crate::target::library::{Runtime, Tuning};
 use crate::target::nes::cartridge::{RAM_BYTES, ROM_BYTES, STACK_BYTES};
 use crate::target::nes::{Usage, saves, units};
-use crate::target::{Cartridge, Rom, nes, snes};
+use crate::target::{Cartridge, Rom, Target, nes, snes};
 use bundle::{Bundle, Surroundings};
 use debug::Layout;
 use game::Player;
@@ -188,7 +189,7 @@ impl Build<'_> {
             let larger = setting.larger_board(&shortage, &lowered, &self.sources, &plan.settings);
             larger.into_iter().fold(plan.space.explain(shortage), Diagnostic::hint)
         })?;
-        if !module.banks.is_empty() {
+        if !module.banks.is_empty() && options.target == Target::Nes {
             plan.space.keep_fixed_bank();
         }
         let written = self.write_program(&lowered, &module, &plan, &setting, &mut toolchain);
@@ -233,7 +234,7 @@ impl Build<'_> {
         let arguments = lowered.arguments.clone();
         free.zero_page = free.zero_page.min(self.options.zero_page.unwrap_or(u32::MAX));
         Settings {
-            cpu: Default::default(),
+            cpu: self.options.target.cpu,
             work_ram: Vec::new(),
             level: self.options.level,
             tables: !self.options.no_tables,
@@ -301,8 +302,10 @@ impl Build<'_> {
             two_tables: setting.assets.art.as_ref().is_some_and(|art| art.two_tables),
         };
         loop {
+            // The optimiser may come to call these, so room is kept for them.
+            let names = symbols.names().chain([BLOCK_SYMBOL.into()]);
             let (runtime, bundle) =
-                self.surround(&symbols.stand_in(&self.sources), symbols.names(), tuning, &setting.rom, setting);
+                self.surround(&symbols.stand_in(&self.sources), names, tuning, &setting.rom, setting);
             let trial = toolchain.link(&bundle, &setting.linked, &setting.config(&setting.rom), &mut self.inputs)?;
             let has_data = trial.segments().any(|segment| segment.name == "DATA" && segment.size > 0);
             if std::mem::replace(&mut tuning.initialised_data, has_data) == has_data {
@@ -372,7 +375,7 @@ impl Build<'_> {
         setting: &Setting,
         toolchain: &mut Toolchain,
     ) -> Result<String> {
-        let mut rom = setting.rom.holding(module.banks.len() as u32, codegen::total(&module.cartridge_ram));
+        let mut rom = setting.rom.holding(module.banks.len() as u32, codegen::total(&module.further_ram));
         let bundle = self.final_bundle(module, plan, &mut rom, setting, toolchain)?;
         let (path, linked, rom) = (self.options.output_path(), &setting.linked, &rom);
         let config = &setting.config(rom);

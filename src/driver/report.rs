@@ -40,9 +40,14 @@ impl Report<'_> {
                 self.rom.program_bytes() / 1024
             );
         }
-        let (variable_bytes, oam_slots) = (total(&self.module.cartridge_ram), self.rom.target().oam_slots);
+        let (variable_bytes, oam_slots) = (total(&self.module.further_ram), self.rom.target().oam_slots);
         if variable_bytes > 0 {
-            text += &format!("  {:<10}{:>6} of {:>5} bytes\n", "cart RAM", variable_bytes, self.rom.ram_room());
+            text += &format!(
+                "  {:<10}{:>6} of {:>5} bytes\n",
+                self.rom.target().further_ram,
+                variable_bytes,
+                self.rom.ram_room()
+            );
         }
         let count = |owner| self.usage.slots.values().filter(|(found, _)| *found == owner).count();
         let owners = OWNERS
@@ -72,7 +77,7 @@ impl Report<'_> {
         for (bank, users) in self.module.banks.iter().enumerate() {
             section(&format!("Users of bank {bank}"), by_size(users.iter()));
         }
-        section("Users of cart RAM", by_size(self.module.cartridge_ram.iter()));
+        section(&format!("Users of {}", self.rom.target().further_ram), by_size(self.module.further_ram.iter()));
         section("Spare ROM spent on speed", by_size(purchases.iter()));
         section("OAM slots", self.slots());
 

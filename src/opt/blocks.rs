@@ -13,6 +13,8 @@ use cranelift_entity::SecondaryMap;
 const SHORTEST: Int = 32;
 const SHORTEST_LIMIT: Int = 256;
 
+pub const BLOCK_SYMBOL: &str = "snes_block";
+
 /// The runtime's routines, which take the target, and its record of the count and then the source.
 #[derive(Clone, Copy)]
 struct Runtime {
@@ -80,7 +82,7 @@ fn declare_runtime(program: &mut Program) -> Runtime {
         routine.linkage = Linkage::External { symbol: symbol.into(), cdecl: false };
         program.functions.push(routine)
     });
-    let block = Object::new("block", Default::default(), 5, Storage::External("snes_block".into()));
+    let block = Object::new("block", Default::default(), 5, Storage::External(BLOCK_SYMBOL.into()));
     Runtime { fill, copy, block: program.objects.push(block) }
 }
 

@@ -39,6 +39,7 @@ mod wallet;
 pub mod weights;
 pub mod work_ram;
 
+pub use blocks::BLOCK_SYMBOL;
 pub use wallet::Wallet;
 
 use crate::diag::Sources;

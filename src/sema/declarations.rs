@@ -190,10 +190,18 @@ impl Checker<'_> {
         let span = address.span;
         let address = self.convert(address, TypeId::INTEGER);
         let address = self.require_constant(address).value().unwrap_or(0);
-        if address < 0 || address + Int::from(self.types()[ty].size) > 0x10000 {
-            self.error(4003, span, "the variable does not fit at this address", "addresses run from $0000 to $FFFF");
+        let (last, end) = (self.options.target.last_address, address + Int::from(self.types()[ty].size));
+        if !(0..=last.into()).contains(&address) || end > (address | 0xFFFF) + 1 {
+            let banks = if last > 0xFFFF { ", and a variable stays within one bank" } else { "" };
+            self.error(
+                4003,
+                span,
+                "the variable does not fit at this address",
+                format!("addresses run from $0000 to ${last:X}{banks}"),
+            );
         }
-        address as u32
+        // The SNES's first 8 KiB of work RAM have short addresses too, which the compiler's own variables go by.
+        (if (0x7E_0000..0x7E_2000).contains(&address) && end <= 0x7E_2000 { address & 0xFFFF } else { address }) as u32
     }
 
     /// `absolute Other`

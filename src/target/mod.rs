@@ -26,6 +26,10 @@ pub struct Console {
     /// As `--target` has it, and as it starts the built-in calls and the runtime's symbols.
     pub name: &'static str,
     pub extension: &'static str,
+    pub cpu: crate::isa::Cpu,
+    pub last_address: u32,
+    /// What the summary calls the RAM that large variables move to.
+    pub further_ram: &'static str,
     pub oam_slots: u8,
     pub calls: &'static [Call],
     /// Each name with its mask.

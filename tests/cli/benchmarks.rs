@@ -61,6 +61,53 @@ fn kernel(case: &Case, table: &[Vec<String>]) -> Vec<u64> {
     ]
 }
 
+/// Notes the frame count and the beam's place in the record that X picks.
+const CLOCK: &str = ".include \"nespc.inc\"
+    .export clock
+    clock: tax
+    again: ldy snes_frame
+        lda SNES_SLHV
+        lda SNES_STAT78
+    .repeat 4, I
+        lda $213C + I / 2
+        sta f:$7F9000 + I,x
+    .endrepeat
+        cpy snes_frame
+        bne again
+        tya
+        sta f:$7F9004,x
+        rts";
+const CLOCKS_PER_LINE: u64 = 1364;
+const LINES: u64 = 262;
+const CLOCKS_PER_NES_CYCLE: u64 = 12;
+
+/// The master clocks of one run on bsnes, with the NMI on to count the frames.
+fn snes_clocks(case: &Case, row: &[String], level: &str) -> u64 {
+    let source = ported_to_snes(&fs::read_to_string(case.source().unwrap()).unwrap(), row[1].parse().unwrap());
+    let source = source.replace("Phase := 1;", "snes.run; Clock(0);").replace("Phase := 2;", "Clock(8); Phase := 2;");
+    let source = source.replacen("\nfunction", "\nprocedure Clock(At: byte); external name 'clock';\nfunction", 1);
+    let project = Project::new().with("main.pas", source).with("clock.s", CLOCK);
+    let mut snes = Snes::new(&project.build_snes(&format!("main.pas clock.s {level}")));
+    assert!(snes.comes_to(SNES_PHASE, 2, 200));
+    assert_eq!(snes.word(SNES_CHECKSUM).to_string(), row[2], "{row:?} {level}");
+    let [start, end] = [0x19000, 0x19008].map(|at| {
+        let [dot, line] = [at, at + 2].map(|at| u64::from(snes.word(at) & 511));
+        // The frame count goes up in line 225.
+        (u64::from(snes.ram()[at + 4]) * LINES + (line + LINES - 225) % LINES) * CLOCKS_PER_LINE + 4 * dot
+    });
+    end - start
+}
+
+/// The mean master clocks at `-O2`, and their share of the time that the NES takes.
+fn kernel_on_snes(case: &Case, table: &[Vec<String>], nes_cycles: u64) -> (u64, f64) {
+    let rows: Vec<_> = table.iter().filter(|row| row[0] == case.name()).collect();
+    for level in ["-O0", "-Os"] {
+        snes_clocks(case, rows[0], level);
+    }
+    let clocks = snes_clocks(case, rows[0], "-O2");
+    (clocks, clocks as f64 / (nes_cycles * CLOCKS_PER_NES_CYCLE) as f64)
+}
+
 fn game(case: &Case) -> Row {
     let (rom, mut busy) = (case.build(&[]), Vec::new());
     Console::play(&rom, &case.script(), case.frames(), |_, _, load| busy.push(u64::from(load.busy)));

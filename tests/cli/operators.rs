@@ -1,6 +1,6 @@
 //! Operators against a model in Rust: on all inputs where they are bytes, and on many where they are fixed point.
 
-use crate::support::{Processor, compile};
+use crate::support::{Processor, Project, Snes, compile};
 
 const ROUND: u16 = 0x6000;
 const INPUTS: [u16; 2] = [0x6004, 0x6008];
@@ -199,5 +199,67 @@ fn fixed_point_matches_an_integer_model() {
         let mut inputs: Vec<_> = edges(limits[0]).iter().flat_map(|&a| edges(limits[1]).map(|b| [a, b])).collect();
         inputs.extend((0..400).map(|_| limits.map(|limit| rng.i64(-limit..limit) >> rng.u32(..12))));
         run(types, &checks, &inputs);
+    }
+}
+
+/// The same on the SNES, where the program goes through the inputs itself and fills a bank of work RAM.
+fn run_on_snes([a, b]: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
+    let list = |side: usize| inputs.iter().map(|input| input[side].to_string()).collect::<Vec<_>>().join(",");
+    let (last, lists) = (inputs.len() - 1, [list(0), list(1)]);
+    let fields: String = checks.iter().zip(0..).map(|(check, at)| format!("R{at}: {};\n", check.result)).collect();
+    let statements: String =
+        checks.iter().zip(0..).map(|(check, at)| check.statement.replace('#', &format!("Row.R{at}")) + ";\n").collect();
+    let source = format!(
+        "program Operators;
+         type TRow = record {fields} end;
+         const Left: array[0..{last}] of {a} = ({}); Right: array[0..{last}] of {b} = ({});
+         var Done: boolean absolute $1FFF; Rows: array[0..{last}] of TRow absolute $7F0000; Row: TRow; I: word;
+         procedure Compute(A: {a}; B: {b}); begin {statements} end;
+         begin for I := 0 to {last} do begin Compute(Left[I], Right[I]); Rows[I] := Row; end; Done := true; end.",
+        lists[0], lists[1]
+    );
+    let project = Project::new().with("main.pas", source);
+    for build in ["-Os", "-O2"] {
+        let mut snes = Snes::new(&project.build_snes(&format!("main.pas {build}")));
+        let mut results = &snes.run_until_set(0x1FFF).ram()[0x10000..];
+        for (&[a, b], check) in inputs.iter().flat_map(|input| checks.iter().map(move |check| (input, check))) {
+            let expected = &(check.model)(a, b).to_le_bytes()[..bytes_of(check.result)];
+            let found = results.split_off(..expected.len());
+            assert_eq!(found, Some(expected), "{build}: `{}` for {a} and {b}", check.statement);
+        }
+    }
+}
+
+#[test]
+fn wide_operators_on_the_snes() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let limits = |ty: &str| {
+        let count = 1i64 << (8 * bytes_of(ty));
+        if ty.ends_with("int") { -count / 2..count / 2 } else { 0..count }
+    };
+    for types in [["word", "word"], ["smallint", "smallint"], ["longint", "shortint"], ["longword", "byte"]] {
+        let (result, mut checks) = (types[0], relations());
+        let operators: [(&str, Model); 4] =
+            [("A + B", |a, b| a + b), ("A - B", |a, b| a - b), ("A * B", |a, b| a * b), ("A xor B", |a, b| a ^ b)];
+        for result in [result, "longint"] {
+            checks.extend(operators.map(|(expression, model)| check(result, expression, model)));
+        }
+        checks.extend([division(result, "A div B", |a, b| a / b), division(result, "A mod B", |a, b| a % b)]);
+        for count in 1..8 * bytes_of(result) as i64 {
+            checks.push(check(result, &format!("(A shl {count}) + A"), move |a, _| (a << count) + a));
+            checks.push(check(result, &format!("(A shr {count}) - A"), move |a, _| (a >> count) - a));
+        }
+        for number in [3, 10, 255, 1000] {
+            checks.push(check(result, &format!("A * {number} + A div {number}"), move |a, _| a * number + a / number));
+        }
+        let edges = |range: std::ops::Range<i64>| {
+            [range.start, -256, -1, 0, 1, 255, 256, 32768, range.end - 1]
+                .into_iter()
+                .filter(move |it| range.contains(it))
+        };
+        let mut inputs: Vec<_> =
+            edges(limits(types[0])).flat_map(|a| edges(limits(types[1])).map(move |b| [a, b])).collect();
+        inputs.extend((0..60).map(|_| types.map(|ty| rng.i64(limits(ty)) >> rng.u32(..8))));
+        run_on_snes(types, &checks, &inputs);
     }
 }

@@ -19,6 +19,9 @@ pub use usage::{Instance, SlotOwner, Usage};
 pub static CONSOLE: super::Console = super::Console {
     name: "nes",
     extension: "nes",
+    cpu: crate::isa::Cpu::M6502,
+    last_address: 0xFFFF,
+    further_ram: "cart RAM",
     oam_slots: cartridge::OAM_SLOTS as u8,
     calls: calls::CALLS,
     buttons: calls::BUTTONS,

@@ -17,6 +17,7 @@ const MODULES: &[Module] = modules! { "snes";
     load_background: ,
     runs: uploads,
     uploads: ,
+    blocks: ,
     fail: ,
     data: ,
 };

@@ -9,6 +9,9 @@ pub mod units;
 pub static CONSOLE: super::Console = super::Console {
     name: "snes",
     extension: "sfc",
+    cpu: crate::isa::Cpu::W65816,
+    last_address: 0xFF_FFFF,
+    further_ram: "work RAM",
     oam_slots: 128,
     calls: calls::CALLS,
     buttons: calls::BUTTONS,

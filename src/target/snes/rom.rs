@@ -12,8 +12,8 @@ pub const PART_BYTES: u32 = 0x8000;
 const MOST_PARTS: u32 = 128;
 /// Some flash cartridges and emulators take no less than 128 KiB.
 const FEWEST_PARTS: u32 = 4;
-/// The segments `WRAM0` and `WRAM1`.
-pub const WORK_RAM_BYTES: [u32; 2] = [0xE000, 0x10000];
+/// The start and the size of the segments `WRAM0` and `WRAM1`.
+pub const WORK_RAM: [(u32, u32); 2] = [(0x7E_2000, 0xE000), (0x7F_0000, 0x10000)];
 const TITLE_BYTES: usize = 21;
 /// Places in the home.
 const HEADER: usize = 0x7FC0;
@@ -104,7 +104,7 @@ impl Rom {
     }
 
     pub fn ram_room(&self) -> u32 {
-        WORK_RAM_BYTES.iter().sum()
+        WORK_RAM.iter().map(|area| area.1).sum()
     }
 
     /// As many as make the size of the ROM a power of two.

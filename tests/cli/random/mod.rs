@@ -11,7 +11,7 @@ use crate::support::{Project, repository};
 use std::ops::Range;
 use std::time::Instant;
 use std::{env, fs, panic};
-use trial::{Failure, STAGES, Stage};
+use trial::{Failure, SNES_STAGES, STAGES, Stage};
 
 /// How many programs share a run of Free Pascal.
 const BATCH: u64 = 100;
@@ -20,13 +20,13 @@ const BATCH: u64 = 100;
 const INPUT: u16 = 0x6B1D;
 
 /// Checks the programs of these seeds, and shows each that fails.
-fn check_seeds(seeds: Range<u64>, mut failed: impl FnMut(u64, &str, Failure)) {
+fn check_seeds(seeds: Range<u64>, stages: &[Stage], mut failed: impl FnMut(u64, &str, Failure)) {
     let (programs, project): (Vec<_>, _) = (seeds.clone().map(generator::generate).collect(), Project::new());
     for ((seed, program), expected) in seeds.zip(&programs).zip(oracle::checksums(&programs)) {
         let source = text::for_nespc(program);
         let verdict = expected
             .map_err(Failure::of_oracle)
-            .and_then(|expected| STAGES.iter().try_for_each(|stage| stage.check(&project, &source, expected)));
+            .and_then(|expected| stages.iter().try_for_each(|stage| stage.check(&project, &source, expected)));
         if let Err(failure) = verdict {
             failed(seed, program, failure);
         }
@@ -35,7 +35,12 @@ fn check_seeds(seeds: Range<u64>, mut failed: impl FnMut(u64, &str, Failure)) {
 
 #[test]
 fn some_programs_agree() {
-    check_seeds(0..60, |seed, _, failure| panic!("seed {seed}: {failure}"));
+    check_seeds(0..60, &STAGES, |seed, _, failure| panic!("seed {seed}: {failure}"));
+}
+
+#[test]
+fn some_programs_agree_on_the_snes() {
+    check_seeds(60..80, &SNES_STAGES, |seed, _, failure| panic!("seed {seed}: {failure}"));
 }
 
 /// Pins most routines and tables to one of a few banks.
@@ -53,14 +58,18 @@ fn scattered(source: &str, seed: u64) -> String {
 #[test]
 fn programs_agree_when_scattered_over_banks() {
     // The programs report through the cartridge's RAM.
-    let options = ["-O2 --mapper mmc3", "-Os --mapper mmc1", "-O0 --mapper mmc3"];
-    let seeds = 0..env::var("COUNT").map_or(24, |count| count.parse().unwrap());
+    let stages = [
+        Stage::Rom("-O2 --mapper mmc3"),
+        Stage::Rom("-Os --mapper mmc1"),
+        Stage::Rom("-O0 --mapper mmc3"),
+        Stage::Snes("-O2"),
+        Stage::Snes("-Os --mapper hirom"),
+    ];
+    let seeds = 0..env::var("COUNT").map_or(30, |count| count.parse().unwrap());
     let (programs, project): (Vec<_>, _) = (seeds.clone().map(generator::generate).collect(), Project::new());
     for ((seed, program), expected) in seeds.zip(&programs).zip(oracle::checksums(&programs)) {
         let source = scattered(&text::for_nespc(program), seed);
-        if let Err(failure) =
-            Stage::Rom(options[seed as usize % options.len()]).check(&project, &source, expected.unwrap())
-        {
+        if let Err(failure) = stages[seed as usize % stages.len()].check(&project, &source, expected.unwrap()) {
             panic!("seed {seed}: {failure}\n{source}");
         }
     }
@@ -73,7 +82,9 @@ fn programs_that_once_failed() {
     for file in fs::read_dir(repository("tests/programs")).unwrap().map(|entry| entry.unwrap().path()) {
         let source = fs::read_to_string(&file).unwrap();
         let expected = source.split_whitespace().nth(2).unwrap().parse().unwrap();
-        if let Err(failure) = STAGES.iter().try_for_each(|stage| stage.check(&project, &source, expected)) {
+        if let Err(failure) =
+            STAGES.iter().chain(&SNES_STAGES[1..]).try_for_each(|stage| stage.check(&project, &source, expected))
+        {
             panic!("{}: {failure}", file.display());
         }
     }
@@ -96,11 +107,12 @@ fn many_programs_agree() {
     let (first, count, most_shrunk) = (number("FIRST"), number("COUNT"), number("SHRINK"));
     let (folder, started, mut failures) = (repository("target/random-programs"), Instant::now(), 0);
     fs::create_dir_all(&folder).unwrap();
+    let stages = if env::var("TARGET").is_ok_and(|target| target == "snes") { &SNES_STAGES[..] } else { &STAGES };
     // The compiler's panics are reported as failures.
     panic::set_hook(Box::new(|_| {}));
     for start in (first..first + count).step_by(BATCH as usize) {
         let end = (start + BATCH).min(first + count);
-        check_seeds(start..end, |seed, program, failure| {
+        check_seeds(start..end, stages, |seed, program, failure| {
             failures += 1;
             let file = folder.join(format!("{seed}.pas"));
             println!("{}: {failure}", file.display());

@@ -1,7 +1,7 @@
 //! The ways in which nespc runs a program. The compiler is called as a library, which saves starting it each time.
 
 use super::INPUT;
-use crate::support::{Processor, Project, front_end};
+use crate::support::*;
 use annotate_snippets::Renderer;
 use clap::Parser;
 use nespc::ir::{Interpreter, Stop};
@@ -12,14 +12,18 @@ const PHASE: u16 = 0x6000;
 const SEED: u16 = 0x6002;
 const CHECKSUM: u16 = 0x6004;
 const MOST_INSTRUCTIONS: u32 = 3_000_000;
+const MOST_PICTURES: u32 = 300;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     Interpreter,
     Rom(&'static str),
+    Snes(&'static str),
 }
 
 pub const STAGES: [Stage; 4] = [Stage::Interpreter, Stage::Rom("-O0"), Stage::Rom("-Os"), Stage::Rom("-O2")];
+
+pub const SNES_STAGES: [Stage; 3] = [Stage::Snes("-O0"), Stage::Snes("-Os"), Stage::Snes("-O2")];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
@@ -58,6 +62,15 @@ impl Stage {
         let run = || match self {
             Self::Interpreter => self.interpret(source),
             Self::Rom(level) => self.emulate(&self.build(project, source, level)?),
+            Self::Snes(level) => {
+                let mut snes = Snes::new(&self.build(
+                    project,
+                    &ported_to_snes(source, INPUT),
+                    &format!("{level} --target=snes"),
+                )?);
+                let ended = snes.comes_to(SNES_PHASE, 2, MOST_PICTURES);
+                ended.then(|| snes.word(SNES_CHECKSUM)).ok_or_else(|| self.failure(Fault::NoEnd, String::new()))
+            }
         };
         catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
             let message =
@@ -89,7 +102,7 @@ impl Stage {
         let arguments = Arguments::parse_from(arguments);
         let outcome = nespc::driver::build(&arguments.options);
         if outcome.printed.is_some() {
-            return Ok(project.read("main.nes"));
+            return Ok(project.read(if matches!(self, Self::Snes(_)) { "main.sfc" } else { "main.nes" }));
         }
         let problems = outcome.problems.iter().map(|problem| problem.render(&outcome.sources, &Renderer::plain()));
         Err(self.failure(Fault::Refusal, problems.filter(|problem| !problem.starts_with("warning")).take(1).collect()))
@@ -134,6 +147,7 @@ impl fmt::Display for Failure {
             None => "Free Pascal",
             Some(Stage::Interpreter) => "interpreter",
             Some(Stage::Rom(level)) => level,
+            Some(Stage::Snes(level)) => &format!("SNES {level}"),
         };
         write!(formatter, "{stage}: {:?} {}", self.fault, self.detail)
     }

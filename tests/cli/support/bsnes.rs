@@ -18,6 +18,17 @@ impl Snes {
         self
     }
 
+    /// Runs until the program has made a byte of work RAM 1.
+    pub fn run_until_set(&mut self, address: usize) -> &mut Self {
+        assert!(self.comes_to(address, 1, 3000), "the program did not finish");
+        self
+    }
+
+    pub fn comes_to(&mut self, address: usize, value: u8, most_pictures: u32) -> bool {
+        self.run(5);
+        (0..most_pictures).any(|_| self.run(1).ram()[address] == value)
+    }
+
     /// All 128 KiB, from $7E0000.
     pub fn ram(&self) -> &[u8] {
         self.0.memory(Memory::Work)
@@ -46,3 +57,13 @@ impl Project {
         self.read("built.sfc")
     }
 }
+
+/// A kernel or a random program, with its seed, and with its other `absolute` variables from `$7F8000`.
+pub fn ported_to_snes(source: &str, seed: u16) -> String {
+    let source = source.replace("Seed: word absolute $6002;", &format!("Seed: word = {seed}; volatile;"));
+    source.replace("absolute $600", "absolute $7F800").replace("nes.run;", "")
+}
+
+/// Where `ported_to_snes` puts them in work RAM.
+pub const SNES_PHASE: usize = 0x18000;
+pub const SNES_CHECKSUM: usize = 0x18004;

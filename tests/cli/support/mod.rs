@@ -6,7 +6,7 @@ pub mod front_end;
 mod nestopia;
 mod processor;
 
-pub use bsnes::Snes;
+pub use bsnes::{SNES_CHECKSUM, SNES_PHASE, Snes, ported_to_snes};
 pub use console::Console;
 pub use nespc::play::Script;
 pub use nestopia::{nestopia_frames, nestopia_picture};
