@@ -13,6 +13,7 @@ use crate::diag::Span;
 use crate::ir::{
     Base, BinOp, Block, Data, Function, Index, Int, Object, ObjectId, Op, Place, Range, Storage, Type, Value,
 };
+use crate::isa::Cpu;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A quarter-square table has a low and a high plane of two pages each.
@@ -88,6 +89,7 @@ pub fn split_for_tables(
     function: &mut Function,
     ranges: &Ranges,
     weights: &BlockWeights,
+    cpu: Cpu,
     shop: &mut Shop,
     squares: &mut Squares,
 ) -> bool {
@@ -106,6 +108,10 @@ pub fn split_for_tables(
         let pays = |cycles: u32, tables: u32| shop.wallet.affords(cycles as f32 * weights[block], 256 * tables);
         match (op, builder.function.as_constant(right)) {
             _ if range.is_empty() || width == 0 => None,
+            // The 65816 has words, and circuits for all but signed products.
+            (BinOp::Div | BinOp::Mod, _) if cpu == Cpu::W65816 => None,
+            (_, Some(_)) if cpu == Cpu::W65816 && width <= 2 => None,
+            (_, None) if cpu == Cpu::W65816 && (range.low >= 0 || ranges.at(right, block).low >= 0) => None,
             (BinOp::Div | BinOp::Mod, Some(divisor)) if range.count() > 256 && range.bytes() <= 4 => {
                 let sums_fit = Int::from(range.bytes()) * (divisor - 1) < 256 || range.bytes() == 2;
                 (sums_fit && pays(150 * range.bytes(), 3 * range.bytes()))

@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 /// Locals in a region lose their overlay, so only this many bytes of them may join one.
 const LOCAL_BYTES: u32 = 32;
 /// Words stay whole where at least this share of the accesses is to them. The others pay for a multiplied index.
-const WORD_SHARE: f32 = 0.4;
+const WORD_SHARE: f32 = 0.6;
 
 #[derive(Clone, Copy)]
 struct Region {
@@ -76,6 +76,8 @@ struct Use {
     first: i32,
     /// None for an address, which leads on to any field.
     bytes: Option<i32>,
+    /// A pointer is no word for long, as it mostly becomes an index.
+    is_word: bool,
     strides: SmallVec<[i32; 1]>,
 }
 
@@ -86,8 +88,8 @@ fn first_offset(place: &Place) -> i32 {
 
 /// The narrowest planes that cut no scalar and that every stride steps through evenly, if words deserve such.
 fn plane_width(uses: &[Use], element_size: i32, elements: i32) -> i32 {
-    let sizes = || uses.iter().filter_map(|it| it.bytes);
-    let has_words = sizes().filter(|&bytes| bytes > 1).count() as f32 >= WORD_SHARE * sizes().count() as f32;
+    let count = |wanted: fn(&&Use) -> bool| uses.iter().filter(wanted).count() as f32;
+    let has_words = count(|it| it.is_word) >= WORD_SHARE * count(|it| it.bytes.is_some());
     let suits = |&width: &i32| {
         let excess = |distance: i32| distance.rem_euclid(element_size) % width;
         let keeps = |it: &Use| {
@@ -130,9 +132,11 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
         for (value, op) in instructions(function) {
             used.extend(op.place().and_then(super::memory::object_of));
             if let Some(place) = op.place().filter(|_| program.cpu == Cpu::W65816) {
-                let bytes = if let Op::Load(ty, _) | Op::Store(ty, ..) = op { Some(ty.bytes() as i32) } else { None };
+                let ty = if let Op::Load(ty, _) | Op::Store(ty, ..) = op { Some(*ty) } else { None };
+                let (bytes, is_word) =
+                    (ty.map(|ty| ty.bytes() as i32), matches!(ty, Some(Type::Int { bytes: 2.., .. })));
                 let strides = place.indexes.iter().map(|index| index.stride).collect();
-                uses.push((base_node(place, id), Use { first: first_offset(place), bytes, strides }));
+                uses.push((base_node(place, id), Use { first: first_offset(place), bytes, is_word, strides }));
             }
             let class = classes.find(Node::Value(id, value));
             if let Op::Address(place) = op {
@@ -155,9 +159,9 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
             pointers.exist.insert(class);
             pointers.steps.entry(class).or_default().push(pointer.offset);
             let ends = [(id, pointer.at as i32, Some(2)), (pointer.target, pointer.offset, None)];
-            uses.extend(
-                ends.map(|(id, first, bytes)| (Node::Object(id), Use { first, bytes, strides: SmallVec::new() })),
-            );
+            uses.extend(ends.map(|(id, first, bytes)| {
+                (Node::Object(id), Use { first, bytes, is_word: false, strides: SmallVec::new() })
+            }));
         }
     }
     used.sort_unstable();

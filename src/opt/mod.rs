@@ -249,8 +249,14 @@ impl Late<'_> {
         let buys_tables = self.wallet.buys_tables();
         let mut shop = tables::Shop { objects, tables: &mut self.tables, wallet: self.wallet };
         if buys_tables
-            && self.cpu != Cpu::W65816
-            && arithmetic::split_for_tables(function, &ranges, &weigh(function, &ranges), &mut shop, &mut self.squares)
+            && arithmetic::split_for_tables(
+                function,
+                &ranges,
+                &weigh(function, &ranges),
+                self.cpu,
+                &mut shop,
+                &mut self.squares,
+            )
         {
             ranges = refresh(function, shop.objects);
         }

@@ -6,7 +6,7 @@ use super::memory::{Objects, bounds, is_volatile, object_of};
 use super::ranges::Ranges;
 use super::simplify::{overwrites, writers};
 use super::weights::BlockWeights;
-use crate::ir::{Base, Block, Cfg, Function, Op, Terminator, Value};
+use crate::ir::{Base, BinOp, Block, Cfg, Function, Op, Terminator, Value};
 use cranelift_entity::SecondaryMap;
 
 /// Bounds the work for each load.
@@ -97,8 +97,10 @@ pub fn sink(function: &mut Function, cfg: &Cfg, weights: &BlockWeights) {
         for value in std::mem::take(&mut function.blocks[block].insts).into_iter().rev() {
             let operands = function[value].operands();
             let variables = operands.iter().filter(|&&operand| function.as_constant(operand).is_none()).count();
-            let candidates =
-                std::iter::successors(needed_in[value].filter(|_| is_pure(&function[value])), |&below| cfg.idom(below));
+            // A quotient and its remainder come from one division, so long as they stay together.
+            let may_move =
+                is_pure(&function[value]) && !matches!(function[value], Op::Binary(BinOp::Div | BinOp::Mod, ..));
+            let candidates = std::iter::successors(needed_in[value].filter(|_| may_move), |&below| cfg.idom(below));
             let suits = |&target: &Block| {
                 let in_same_loops = cfg.loop_of[target].is_none_or(|id| cfg.in_loop(block, id));
                 let leaves_loop = cfg.loop_of[target] != cfg.loop_of[block];

@@ -135,7 +135,8 @@ pub fn step_indexes(function: &mut Function, ranges: &Ranges) -> bool {
             }
             let (header, factor) = (cfg.loops[id].header, factor.unwrap_or(1));
             let (preheader, latch) = cfg.preheader(id).zip(cfg.latch(id)).expect("it has a counter");
-            let index = add_ranged_param(function, header, Range::BYTE);
+            let limit = invariant.is_none().then(|| scaled_limit(function, ranges, &counter, factor)).flatten();
+            let index = add_ranged_param(function, header, limit.map_or(Range::BYTE, |limit| Range::new(0, limit)));
             let mut builder = Builder::new(function, function.blocks[header].span);
             let start = builder.with(BinOp::Mul, counter.start, factor);
             let start = builder.sum([start].into_iter().chain(invariant.map(|found| found.0)));
@@ -148,10 +149,23 @@ pub fn step_indexes(function: &mut Function, ranges: &Ranges) -> bool {
             blocks.iter().for_each(|&block| {
                 map_operands(function, block, |value| if replaced.contains(&value) { index } else { value })
             });
+            if let Some((limit, test)) = limit.zip(counter.test) {
+                let mut builder = Builder::new(function, function.blocks[test.block].span);
+                let more = builder.with(BinOp::Lt, index, limit);
+                builder.finish(test.block, Terminator::Branch(more, test.stay, test.exit));
+            }
             // What was found out about the other counters no longer holds.
             changed = true;
             break;
         }
     }
     changed
+}
+
+/// The last value of `counter * factor`, if that can end the loop in the counter's place and still be stepped in a byte.
+fn scaled_limit(function: &Function, ranges: &Ranges, counter: &Counter, factor: Int) -> Option<Int> {
+    let test = counter.test.filter(|test| test.stays_if && counter.step == 1 && factor > 0)?;
+    let (_, limit) = with_constant(function, test.condition, BinOp::Lt).filter(|found| found.0 == counter.param)?;
+    (ranges.of_value(counter.param).within(Range::new(0, limit)) && (limit + 1) * factor < 256)
+        .then_some(limit * factor)
 }

@@ -34,6 +34,12 @@ fn answer(rom: &[u8]) -> u16 {
     word_at(&console, DONE + 2)
 }
 
+fn answer_on_snes(source: &str, options: &str) -> u16 {
+    let project =
+        Project::new().with("main.pas", source.replace("absolute $7F", "absolute $1FF").replace("nes.", "snes."));
+    Snes::new(&project.build_snes(&format!("main.pas {options}"))).run_until_set(0x1FF0).word(0x1FF2)
+}
+
 enum Step {
     Mix(u16),
     Read(usize, u16),
@@ -163,6 +169,7 @@ fn a_parameter_may_name_any_number_of_tables() {
             sum(tables.iter().chain([&vec![7, 8, 9]]))
         );
     }
+    assert_eq!(answer_on_snes(&source, ""), sum(tables.iter().chain([&vec![7, 8, 9]])));
 }
 
 #[test]
@@ -189,6 +196,7 @@ fn stored_pointers_lead_into_banks_and_ram() {
         for level in LEVELS {
             assert_eq!(answer(&compile(&source, &format!("--mapper mmc1 {level}"))), wanted, "{level} {walk}");
         }
+        assert_eq!(answer_on_snes(&source, "--mapper hirom"), wanted, "{walk}");
     }
 }
 
@@ -206,6 +214,7 @@ fn a_table_of_pointers_may_lead_to_any_number_of_like_records() {
     let cells = tables.iter().enumerate().map(|(at, table)| u16::from(table[2999 - 100 * at]));
     let wanted = cells.fold(0u16, |sum, cell| sum.wrapping_mul(3).wrapping_add(cell));
     assert_eq!(answer(&compile(&source, "--mapper uxrom")), wanted);
+    assert_eq!(answer_on_snes(&source, ""), wanted);
 }
 
 #[test]
@@ -225,6 +234,7 @@ fn a_pointer_to_whole_tables_reaches_past_64_kib() {
             sum(tables.iter().chain([&tables[7]]))
         );
     }
+    assert_eq!(answer_on_snes(&source, "-Os"), sum(tables.iter().chain([&tables[7]])));
 }
 
 #[test]
@@ -239,6 +249,34 @@ fn a_table_may_be_larger_than_a_bank() {
     let wanted = words.iter().step_by(97).fold(0u16, |sum, &word| sum.wrapping_mul(3).wrapping_add(word));
     for level in LEVELS {
         assert_eq!(answer(&compile(&source, &format!("--mapper mmc3 {level}"))), wanted, "{level}");
+    }
+    assert_eq!(answer_on_snes(&source, ""), wanted);
+}
+
+fn large_program_on_snes(large: &Large, mapper: &str) {
+    let source = large.source().replace("asm cli end;", "").replace("'nes_irq", "'snes_irq");
+    let wanted = (0..large.routines.len()).fold(0, |answer, routine| large.call(routine, answer));
+    assert_eq!(answer_on_snes(&source, &format!("--mapper {mapper}")), wanted, "{mapper}");
+}
+
+#[test]
+fn a_large_program_runs_on_the_snes() {
+    large_program_on_snes(&Large::new(20, 10), "lorom");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn megabytes_of_tables_fill_an_snes_cartridge() {
+    for (mapper, count) in [("lorom", 126), ("hirom", 62)] {
+        let tables = random_tables(count, 30_000);
+        let reads: String =
+            (0..count).map(|number| format!("Answer := Answer * 3 + T{number}[Answer mod 30000];\n")).collect();
+        let source = format!("program P; {RESULTS}{} begin {reads} Done := true; end.", declare(&tables));
+        let wanted = tables
+            .iter()
+            .fold(0u16, |sum, table| sum.wrapping_mul(3).wrapping_add(table[usize::from(sum) % 30_000].into()));
+        assert_eq!(answer_on_snes(&source, &format!("--mapper {mapper}")), wanted, "{mapper}");
+        large_program_on_snes(&Large::new(150, 25), mapper);
     }
 }
 

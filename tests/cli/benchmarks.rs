@@ -86,8 +86,8 @@ fn snes_clocks(case: &Case, row: &[String], level: &str) -> u64 {
     let source = ported_to_snes(&fs::read_to_string(case.source().unwrap()).unwrap(), row[1].parse().unwrap());
     let source = source.replace("Phase := 1;", "snes.run; Clock(0);").replace("Phase := 2;", "Clock(8); Phase := 2;");
     let source = source.replacen("\nfunction", "\nprocedure Clock(At: byte); external name 'clock';\nfunction", 1);
-    let project = Project::new().with("main.pas", source).with("clock.s", CLOCK);
-    let mut snes = Snes::new(&project.build_snes(&format!("main.pas clock.s {level}")));
+    let project = Project::new().with("main.nsp", source).with("clock.s", CLOCK);
+    let mut snes = Snes::new(&project.build_snes(&format!("main.nsp clock.s {level}")));
     assert!(snes.comes_to(SNES_PHASE, 2, 200));
     assert_eq!(snes.word(SNES_CHECKSUM).to_string(), row[2], "{row:?} {level}");
     let [start, end] = [0x19000, 0x19008].map(|at| {
@@ -104,7 +104,7 @@ fn kernel_on_snes(case: &Case, table: &[Vec<String>], nes_cycles: u64) -> (u64, 
     for level in ["-O0", "-Os"] {
         snes_clocks(case, rows[0], level);
     }
-    let clocks = snes_clocks(case, rows[0], "-O2");
+    let clocks = rows.iter().map(|row| snes_clocks(case, row, "-O2")).sum::<u64>() / rows.len() as u64;
     (clocks, clocks as f64 / (nes_cycles * CLOCKS_PER_NES_CYCLE) as f64)
 }
 
@@ -144,7 +144,11 @@ fn nothing_grows_past_its_record() {
         let (cycles, smallest) =
             ([3, 4, 5].map(|at| column(&peers, at)), (1..4).map(|at| column(&sizes, at)).min().unwrap());
         let best = *cycles.iter().min().unwrap() as f64;
-        let own_ratios = [best / own[0] as f64, best / own[2] as f64, smallest as f64 / own[4] as f64];
+        let (clocks, share) = kernel_on_snes(case, &peers, own[0]);
+        rows.lock()
+            .unwrap()
+            .insert(format!("{}.sfc", case.name()), (vec![clocks], vec![format!("{:.1}%", 100.0 * share)]));
+        let own_ratios = [best / own[0] as f64, best / own[2] as f64, smallest as f64 / own[4] as f64, share];
         ratios.lock().unwrap().insert(case.name().to_string(), own_ratios);
         add(
             case,
@@ -163,15 +167,21 @@ fn nothing_grows_past_its_record() {
         let cells: Vec<_> = line.split('|').map(str::trim).skip(1).collect();
         let Some((name, (own, rest))) = cells.first().and_then(|name| rows.remove_entry(name.trim_matches('`'))) else {
             let mean = |at: usize| geometric_mean(ratios.values().map(|ratios| ratios[at]));
-            _ = match line.starts_with("Geometric means:") {
-                true => writeln!(
+            _ = match line.split_once(':').map_or("", |parts| parts.0) {
+                "Geometric means" => writeln!(
                     page,
                     "Geometric means: {:.2} times as fast as the best peer, {:.2} without tables; the smallest peer is {:.2} times the size of `-Os`.",
                     mean(0),
                     mean(1),
                     mean(2)
                 ),
-                false => writeln!(page, "{line}"),
+                "Mean shares" => writeln!(
+                    page,
+                    "Mean shares: {:.1}% over all, and {:.1}% over `physics`, `score` and `xorshift`, which work on wide numbers.",
+                    100.0 * mean(3),
+                    100.0 * geometric_mean(["physics", "score", "xorshift"].iter().map(|name| ratios[*name][3]))
+                ),
+                _ => writeln!(page, "{line}"),
             };
             continue;
         };

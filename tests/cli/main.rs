@@ -29,3 +29,4 @@ mod snes;
 mod standard_units;
 mod support;
 mod testing;
+mod w65816;

@@ -83,7 +83,7 @@ impl Code {
     }
 
     /// Chains blocks along the edges that gain most from falling through.
-    fn order(&self, byte_price: f32) -> Vec<usize> {
+    fn chains(&self, byte_price: f32) -> Vec<Vec<usize>> {
         let (mut edges, mut is_reached, mut work) = (Vec::new(), vec![false; self.blocks.len()], vec![0]);
         while let Some(at) = work.pop() {
             if std::mem::replace(&mut is_reached[at], true) {
@@ -121,12 +121,12 @@ impl Code {
         let chain = |head| std::iter::successors(Some(head), |&at| next[at]).collect::<Vec<_>>();
         let mut chains: Vec<_> = (0..self.blocks.len()).filter(|&at| is_head[at]).map(chain).collect();
         chains.sort_by_key(|chain| chain.iter().map(|&at| rank(at)).min());
-        chains.concat()
+        chains
     }
 
     pub fn lines(mut self, byte_price: f32, lir: &Lir) -> Vec<Line> {
         self.skip_empty();
-        let order = self.order(byte_price);
+        let order = super::reach::within_reach(&self, self.chains(byte_price), byte_price, lir);
         let mut lines = Vec::new();
         for (position, &at) in order.iter().enumerate() {
             let (block, next) = (&self.blocks[at], order.get(position + 1).copied());

@@ -13,6 +13,7 @@ mod multiplier;
 mod outlook;
 pub mod print;
 mod prune;
+mod reach;
 mod reload;
 mod schedule;
 mod search;

@@ -134,27 +134,32 @@ fn test_shifted_bit(lir: &mut Lir, block: Block) {
     data.exits = [clear, set, set].into();
 }
 
-/// Makes one test of two that follow each other on the same byte, where one can tell the same.
+/// Makes one test of two that follow each other on the same variable, where one can tell the same.
 pub fn merge_tests(lir: &mut Lir, cfg: &Cfg) {
     for &block in cfg.order.iter().rev() {
-        let Some((var, outer)) = test_of(lir, block) else { continue };
+        let Some((var, pivot, outer)) = test_of(lir, block) else { continue };
         for second in lir.blocks[block].exits.clone().into_iter().map(|exit| exit.target) {
-            let Some((_, inner)) =
+            let Some((_, other_pivot, inner)) =
                 test_of(lir, second).filter(|found| found.0 == var && lir.blocks[second].code.len() == 1)
             else {
                 continue;
             };
-            let exit = |byte| Some(outer(byte)).filter(|exit| exit.target != second).unwrap_or_else(|| inner(byte));
-            let changes: Vec<_> = (1..=255).filter(|&byte| exit(byte).target != exit(byte - 1).target).collect();
+            let exit =
+                |number| Some(outer(number)).filter(|exit| exit.target != second).unwrap_or_else(|| inner(number));
+            let mut changes: Vec<_> = [pivot, other_pivot].iter().flat_map(|it| [*it, it.saturating_add(1)]).collect();
+            changes.retain(|&at| (1..=lir.max(var)).contains(&at) && exit(at).target != exit(at - 1).target);
+            changes.sort_unstable();
+            changes.dedup();
             let pivot = match changes[..] {
                 [pivot] => pivot,
                 [pivot, next] if next == pivot + 1 => pivot,
                 _ => continue,
             };
-            let exits = [exit(0), exit(pivot), exit(255)];
+            let exits = [exit(0), exit(pivot), exit(lir.max(var))];
             let (test, operands, exits) = match changes[..] {
                 [1] => (Test::Zero, vec![var], [exits[2], exits[0], exits[2]]),
-                _ => (Test::Compare, vec![var, lir.byte(pivot)], exits),
+                [sign] if sign == lir.top_bit(var) => (Test::Negative, vec![var], [exits[2], exits[0], exits[0]]),
+                _ => (Test::Compare, vec![var, lir.number_like(var, pivot)], exits),
             };
             let data = &mut lir.blocks[block];
             let last = data.code.last_mut().expect("it has a test");
@@ -164,19 +169,19 @@ pub fn merge_tests(lir: &mut Lir, cfg: &Cfg) {
     }
 }
 
-/// The byte that a block tests against a constant, and the exit for each of its values.
-fn test_of(lir: &Lir, block: Block) -> Option<(Var, impl Fn(u8) -> Exit + use<>)> {
+/// The variable that a block tests against a constant, that constant, and the exit for each value.
+fn test_of(lir: &Lir, block: Block) -> Option<(Var, u16, impl Fn(u16) -> Exit + use<>)> {
     let (last, exits) = (lir.blocks[block].code.last()?, lir.blocks[block].exits.clone());
     let (pivot, is_sign) = match last.kind {
-        _ if lir.is_word(last.operands.first()?.var) => return None,
-        Kind::Branch(Test::Compare) => (lir.as_number(last.operands[1].var)? as u8, false),
+        Kind::Branch(Test::Compare) => (lir.as_number(last.operands[1].var)?, false),
         Kind::Branch(Test::Zero) => (0, false),
-        Kind::Branch(Test::Negative) => (128, true),
+        Kind::Branch(Test::Negative) => (lir.top_bit(last.operands[0].var), true),
         _ => return None,
     };
-    let position =
-        move |byte: u8| if is_sign { 2 * usize::from(byte < pivot) } else { (byte.cmp(&pivot) as isize + 1) as usize };
-    Some((last.operands[0].var, move |byte| exits[position(byte)]))
+    let position = move |number: u16| {
+        if is_sign { 2 * usize::from(number < pivot) } else { (number.cmp(&pivot) as isize + 1) as usize }
+    };
+    Some((last.operands[0].var, pivot, move |number| exits[position(number)]))
 }
 
 /// Sends each exit past the blocks that only jump.

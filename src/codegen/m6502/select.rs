@@ -198,6 +198,8 @@ impl<'a> Selector<'a> {
         arriving.truncate(6);
         let mut entries = if self.cfg.preds[block].len() == 1 { arriving[0].2.clone() } else { States::default() };
         let offered = arriving.iter().flat_map(|(_, _, states)| states.keys().take(keep)).copied().take(3 * keep);
+        // What all ways in happen to know of the carry may be worth less than making sure of it.
+        let offered = offered.flat_map(|entry| [entry, entry.without_carry()]);
         for entry in offered.chain([State::default()]).collect::<Vec<_>>() {
             if !entries.contains_key(&entry) {
                 let mut total = 0.0;

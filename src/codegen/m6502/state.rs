@@ -94,6 +94,10 @@ impl State {
         }
     }
 
+    pub fn without_carry(self) -> Self {
+        Self { carry: Carry::Unknown, ..self }
+    }
+
     /// A guess, in cycles, at what the state will cost or save later.
     pub fn debt(&self) -> f32 {
         1.5 * self.dirty.count_ones() as f32 - self.registers.iter().filter(|&&var| var != NOTHING).count() as f32

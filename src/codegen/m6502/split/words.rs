@@ -93,6 +93,13 @@ impl Splitter<'_> {
             {
                 self.lir.fixed(start, true)
             }
+            _ if low != high && self.signs.get(&low) == Some(&high) => {
+                let zero = self.lir.byte(0);
+                let unsigned = self.join(low, zero);
+                let (biased, bias) =
+                    (self.logic_with(BinOp::Xor, unsigned, 0x80), self.lir.number_like(unsigned, 0xFF80));
+                self.add_units(BinOp::Add, &[biased], &[bias], None)[0]
+            }
             (_, Home::Number(0), [Some((word, is_high)), _]) => self.only_byte(word, is_high, 0x00FF),
             (Home::Number(0), _, [_, Some((word, is_high))]) => self.only_byte(word, !is_high, 0xFF00),
             (.., [Some((one, is_high)), Some((other, other_is_high))]) if is_high != other_is_high => {

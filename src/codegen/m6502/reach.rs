@@ -1,0 +1,92 @@
+//! Orders chains of blocks so that the busy branches reach their targets, and need no jump to do it.
+
+use super::code::{Code, Ending};
+use super::lir::Lir;
+use super::moves::{mode, size};
+use super::state::Argument;
+
+/// A little short of what a branch reaches, since the sizes are not yet exact.
+const REACH: i32 = 120;
+/// Bounds the work for a routine, in blocks placed.
+const EFFORT: usize = 60_000;
+
+struct Branch {
+    from: usize,
+    to: usize,
+    /// Of going round by a jump.
+    cost: f32,
+}
+
+/// The first chain stays first.
+pub fn within_reach(code: &Code, mut chains: Vec<Vec<usize>>, byte_price: f32, lir: &Lir) -> Vec<usize> {
+    let (sizes, branches) = (sizes(code, &chains, lir), branches(code, byte_price));
+    let mut starts = vec![0; sizes.len()];
+    let mut too_long = |chains: &[Vec<usize>]| -> Vec<&Branch> {
+        chains.iter().flatten().fold(0, |at, &block| {
+            starts[block] = at;
+            at + sizes[block]
+        });
+        let is_long = |branch: &&Branch| (starts[branch.to] - starts[branch.from] - sizes[branch.from]).abs() > REACH;
+        branches.iter().filter(is_long).collect()
+    };
+    let cost = |branches: &[&Branch]| branches.iter().map(|branch| branch.cost).sum::<f32>();
+    let (mut waiting, mut effort) = (too_long(&chains), EFFORT);
+    let mut least = cost(&waiting);
+    waiting.sort_by(|one, other| one.cost.total_cmp(&other.cost));
+    while let Some((branch, left)) = waiting.pop().zip(effort.checked_sub(4 * sizes.len())) {
+        effort = left;
+        for (moved, beside, after) in
+            [0, 1].into_iter().flat_map(|after| [(branch.to, branch.from, after), (branch.from, branch.to, after)])
+        {
+            let [from, to] = [moved, beside].map(|block| chains.iter().position(|chain| chain.contains(&block)));
+            let Some((from, to)) = from.zip(to).filter(|&(from, to)| from != to && from > 0 && to + after > 0) else {
+                continue;
+            };
+            let to = to + after - usize::from(from < to);
+            let chain = chains.remove(from);
+            chains.insert(to, chain);
+            match cost(&too_long(&chains)) {
+                lower if lower < least => least = lower,
+                _ => {
+                    let chain = chains.remove(to);
+                    chains.insert(from, chain);
+                }
+            }
+        }
+    }
+    chains.concat()
+}
+
+fn sizes(code: &Code, chains: &[Vec<usize>], lir: &Lir) -> Vec<i32> {
+    let size = |block: &super::code::CodeBlock| {
+        let lines = block
+            .lines
+            .iter()
+            .map(|&(line, _)| size(line, mode(lir, line, !matches!(line.argument, Argument::Memory(..)))));
+        lines.map(i32::from).sum::<i32>()
+            + match &block.ending {
+                Ending::Branch(..) => 2,
+                Ending::Switch(_, targets) => 2 * targets.len() as i32,
+                _ => 0,
+            }
+    };
+    let mut sizes: Vec<_> = code.blocks.iter().map(size).collect();
+    chains.iter().filter_map(|chain| chain.last()).for_each(|&last| sizes[last] += 3);
+    sizes
+}
+
+fn branches(code: &Code, byte_price: f32) -> Vec<Branch> {
+    let mut branches = Vec::new();
+    for (from, block) in code.blocks.iter().enumerate() {
+        if let Ending::Branch(_, targets @ [below, _, above]) = block.ending {
+            let equal = Some(targets[1]).filter(|equal| equal.0 != below.0 && equal.0 != above.0);
+            let distinct = [Some(below), equal, Some(above).filter(|above| above.0 != below.0)];
+            branches.extend(distinct.into_iter().flatten().map(|(to, weight)| Branch {
+                from,
+                to,
+                cost: block.weight + weight + 3.0 * byte_price,
+            }));
+        }
+    }
+    branches
+}
