@@ -135,7 +135,7 @@ pub fn rom_bytes(program: &Program, objects: &IndexSet<ObjectId>) -> u32 {
     objects.iter().map(|&id| &program.objects[id]).filter(|object| object.rom().is_some()).map(|it| it.size).sum()
 }
 
-fn operations<'a>(program: &'a Program, graph: &'a CallGraph) -> impl Iterator<Item = &'a Op> {
+pub fn operations<'a>(program: &'a Program, graph: &'a CallGraph) -> impl Iterator<Item = &'a Op> {
     graph.bottom_up().flat_map(|id| instructions(&program.functions[id])).map(|(_, op)| op)
 }
 
@@ -159,10 +159,6 @@ pub fn named_objects(op: &Op) -> impl Iterator<Item = ObjectId> {
     let pieces = if let Op::Asm(pieces) = op { &pieces[..] } else { &[] };
     let named = pieces.iter().filter_map(|piece| if let AsmPiece::Object(id) = piece { Some(*id) } else { None });
     named.chain(op.place().and_then(object_of))
-}
-
-pub fn named_by_assembly(program: &Program, graph: &CallGraph) -> FxHashSet<ObjectId> {
-    operations(program, graph).filter(|op| matches!(op, Op::Asm(_))).flat_map(named_objects).collect()
 }
 
 /// The objects that the pointers of each class lead to.

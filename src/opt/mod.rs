@@ -69,9 +69,8 @@ pub fn pin_for_debugging(program: &mut Program, sources: &Sources) {
         let objects = edit::instructions(&program.functions[id]).filter_map(|(_, op)| memory::object_of(op.place()?));
         objects.for_each(|object| per_activation[object] = program.objects[object].storage == Storage::Local);
     }
-    // What is pinned keeps a real address, which only low RAM has.
-    let largest = if work_ram::is_needed(program, &graph) { work_ram::SMALLEST } else { u32::MAX };
-    for (id, object) in program.objects.iter_mut().filter(|(_, object)| object.size < largest) {
+    let movable = work_ram::must_stay_free(program, &graph);
+    for (id, object) in program.objects.iter_mut().filter(|(id, _)| !movable.contains(id)) {
         object.volatile |= !sources[object.span.file].embedded && object.rom().is_none() && !per_activation[id];
     }
     for function in program.functions.values_mut().filter(|function| !sources[function.span.file].embedded) {

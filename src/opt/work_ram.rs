@@ -4,8 +4,9 @@
 //! turns the pointers into offsets; what a real pointer or assembly still reaches stays behind.
 
 use super::calls::{CallGraph, Effects};
-use super::far::used_objects;
-use crate::ir::{Object, Program, Storage};
+use super::far::{named_objects, operations, used_objects};
+use crate::ir::{Object, ObjectId, Op, Program, Storage, Type};
+use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 
 /// Smaller variables gain too much from the short addresses.
@@ -25,12 +26,25 @@ pub fn is_needed(program: &Program, graph: &CallGraph) -> bool {
     excess(program, graph) > 0
 }
 
+/// A volatile variable keeps a real address, and so does all that it points to. These must not be made such for debugging.
+pub fn must_stay_free(program: &Program, graph: &CallGraph) -> FxHashSet<ObjectId> {
+    if !is_needed(program, graph) {
+        return FxHashSet::default();
+    }
+    let is_about_pointers =
+        |op: &&Op| matches!(op, Op::Address(_) | Op::Load(Type::Pointer, _) | Op::Store(Type::Pointer, ..));
+    let large = program.objects.keys().filter(|&id| program.objects[id].size >= SMALLEST);
+    operations(program, graph).filter(is_about_pointers).flat_map(named_objects).chain(large).collect()
+}
+
 pub fn move_largest(program: &mut Program, graph: &CallGraph) {
     let mut excess = excess(program, graph);
     if excess == 0 {
         return;
     }
-    let (effects, in_assembly) = (Effects::of(program, graph), super::far::named_by_assembly(program, graph));
+    let assembly = operations(program, graph).filter(|op| matches!(op, Op::Asm(_)));
+    let (effects, in_assembly) =
+        (Effects::of(program, graph), assembly.flat_map(named_objects).collect::<FxHashSet<_>>());
     let mut movable: Vec<_> = used_objects(program, graph).into_iter().collect();
     movable.retain(|&id| {
         let object = &program.objects[id];

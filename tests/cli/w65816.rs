@@ -71,7 +71,7 @@ fn blocks_are_filled_and_copied_by_the_runtime() {
     large[1100..1400].fill(9);
     let pairs = (0..200).map(|at| 0x2121 ^ (0x2121 + u32::from(at == 1)) << 1);
     let assembly = check(&text, hash(other.into_iter().chain(large).chain(pairs)));
-    assert_eq!(["jsr snes_copy_block", "jsr snes_fill_block"].map(|call| assembly.matches(call).count()), [3, 3]);
+    assert_eq!(["jsr snes_copy_block", "jsr snes_fill_block"].map(|call| assembly.matches(call).count()), [3, 6]);
 }
 
 /// The NMI comes at a different instruction of the loop each time.

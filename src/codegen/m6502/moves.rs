@@ -1,12 +1,15 @@
 //! The ways to put a value where an instruction needs it. Every form is built from these.
 
 use super::lir::{AddressId, Base, Lir, NOTHING, Operand, REGISTERS, Reg, Source, Var};
+use super::multiplier;
 use super::state::{Argument, Carry, Instruction, State};
 use crate::isa::{self, Flags, Mnemonic, Mode};
 use smallvec::{SmallVec, smallvec};
 
 /// The bit of the status register that makes A narrow.
 pub const NARROW_A: u16 = 0x20;
+
+const LONGEST_INSTRUCTION: u8 = 9;
 
 /// A state, and the instructions that led to it.
 #[derive(Clone, Copy)]
@@ -134,6 +137,11 @@ impl<'a> Mover<'a> {
         let bias = if mode == Mode::AbsoluteY { 0.1 } else { 0.0 };
         path.cost +=
             self.prices.of((encoding.cycles + for_high_byte).into(), f32::from(size(instruction, mode)) + bias);
+        path.state.wait = match instruction.argument {
+            // The next instruction may not run, so its time must not count.
+            Argument::Skip if path.state.wait > 0 => path.state.wait + LONGEST_INSTRUCTION,
+            _ => path.state.wait.saturating_sub(encoding.cycles + for_high_byte),
+        };
         if self.records {
             self.trail.push((instruction, path.last));
             path.last = self.trail.len() as u32;
@@ -173,7 +181,15 @@ impl<'a> Mover<'a> {
         if path.state.is_wide != instruction.is_wide && instruction.has_width() {
             path = self.with_width(path, instruction.is_wide);
         }
-        path = self.append(path, instruction);
+        path = match instruction.argument {
+            Argument::Memory(id, _) if let Base::Arithmetic(register) = self.lir.addresses[id].base => {
+                let ready = self.await_multiplier(path);
+                let mut path = self.append(ready, instruction);
+                path.state.wait = multiplier::delay(register);
+                path
+            }
+            _ => self.append(path, instruction),
+        };
         if mnemonic.flags_changed().intersects(Flags::NZ) {
             path.state.flags = NOTHING;
             if path.state.carry == Carry::InZeroFlag {
@@ -183,6 +199,14 @@ impl<'a> Mover<'a> {
         if mnemonic.flags_changed().intersects(Flags::C) {
             path.state.carry = Carry::Unknown;
         }
+        path
+    }
+
+    pub fn await_multiplier(&mut self, mut path: Path) -> Path {
+        while path.state.wait > multiplier::FETCH_CYCLES {
+            path = self.implied(path, Mnemonic::Nop);
+        }
+        path.state.wait = 0;
         path
     }
 

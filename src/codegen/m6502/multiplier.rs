@@ -8,11 +8,14 @@ pub const QUOTIENT: u16 = 0x4214;
 /// The product, or the remainder.
 pub const PRODUCT: u16 = 0x4216;
 
-/// A product takes 8 cycles and a quotient 16, of which fetching the instruction that reads it covers 3.
-pub fn nops_after(register: u16) -> u8 {
+/// An instruction takes at least this long to come to its access.
+pub const FETCH_CYCLES: u8 = 3;
+
+/// The cycles that the circuits need after a write to a register.
+pub fn delay(register: u16) -> u8 {
     match register {
-        MULTIPLIER => 3,
-        DIVISOR => 7,
+        MULTIPLIER => 8,
+        DIVISOR => 16,
         _ => 0,
     }
 }

@@ -1,7 +1,8 @@
 //! Orders each block so that a value is used while it is still in a register: loads wait for their users, and a user
 //! follows the result that it needs.
 
-use super::lir::{Ins, Kind, Lir, Var};
+use super::lir::{Base, Ins, Kind, Lir, Var};
+use super::multiplier;
 use crate::ir::Block;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -9,6 +10,8 @@ use smallvec::SmallVec;
 
 /// Longer runs are cut, which bounds the comparison of every pair of accesses.
 const LONGEST_RUN: usize = 160;
+/// Of one operation.
+const TYPICAL_CYCLES: usize = 5;
 
 pub fn schedule(lir: &mut Lir) {
     let mut uses = SecondaryMap::<Var, u32>::new();
@@ -114,6 +117,7 @@ impl<'a> Run<'a> {
             if !self.done[at] && !self.can_wait(at) {
                 self.place(at);
                 self.follow(at);
+                self.fill_wait(at);
             }
         }
         let loads = (0..last).filter(|&at| matches!(self.code[at].kind, Kind::Load(_)));
@@ -138,6 +142,29 @@ impl<'a> Run<'a> {
             self.done[earlier]
                 || depth > 0 && self.can_wait(earlier) && !self.is_step(earlier) && self.is_ready(earlier, depth - 1)
         })
+    }
+
+    /// Brings forward a little other work for the time that the multiplier or the divider takes.
+    fn fill_wait(&mut self, at: usize) {
+        let register = |at: usize| match self.lir.addresses[self.code[at].address()?].base {
+            Base::Arithmetic(register) => Some(register),
+            _ => None,
+        };
+        let (wait, placed) = (register(at).map_or(0, multiplier::delay), self.order.len());
+        for other in at + 1..self.code.len() - 1 {
+            if (self.order.len() - placed + 1) * TYPICAL_CYCLES > wait.into() {
+                break;
+            }
+            let needs_result =
+                |at: usize| self.before[at].iter().any(|&earlier| !self.done[earlier] && register(earlier).is_some());
+            let is_apart = register(other).is_none() && !needs_result(other) && self.is_ready(other, 1);
+            let keeps_chain = !self.code[other].changes_carry()
+                || self.pending.is_none() && !self.code[other].is_chained() && self.chained[other].is_none();
+            if is_apart && keeps_chain && !self.done[other] && !self.can_wait(other) {
+                self.place(other);
+                self.follow(other);
+            }
+        }
     }
 
     /// Brings forward what can use the result at once: its stores and copies, then the operation that ends its life.

@@ -44,6 +44,8 @@ pub struct State {
     pub note: Note,
     /// The 65816 works on 16 bits of A and of memory. A keeps what it holds when this changes.
     pub is_wide: bool,
+    /// The cycles until the multiplier or the divider is done.
+    pub wait: u8,
 }
 
 impl std::hash::Hash for State {
@@ -51,7 +53,9 @@ impl std::hash::Hash for State {
         let [a, x, y] = self.registers.map(|var| u64::from(var.as_u32()));
         let small =
             u64::from(self.dirty) | (self.carry as u64) << 3 | (self.note as u64) << 5 | u64::from(self.is_wide) << 7;
-        hasher.write_u64(a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ small << 56);
+        hasher.write_u64(
+            a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ small << 56 ^ u64::from(self.wait) << 51,
+        );
     }
 }
 

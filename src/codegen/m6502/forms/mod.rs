@@ -4,9 +4,8 @@ mod calls;
 mod words;
 
 use super::Context;
-use super::lir::{AddressId, Base, CarryIn, Ins, Kind, NOTHING, Operand, REGISTERS, Reg, Source, Test, Var};
+use super::lir::{AddressId, CarryIn, Ins, Kind, NOTHING, Operand, REGISTERS, Reg, Source, Test, Var};
 use super::moves::{Mover, Path, Paths, STORES, by_register};
-use super::multiplier;
 use super::state::{Argument, Carry, Note, State};
 use crate::isa::Mnemonic::{self, *};
 use smallvec::SmallVec;
@@ -114,6 +113,10 @@ impl Forms<'_, '_> {
     }
 
     fn finish(&mut self, mut path: Path) {
+        // The next block may read a result, and knows nothing of the wait.
+        if path.state.wait > 0 && matches!(self.ins.kind, Kind::Jump | Kind::Branch(_) | Kind::Switch(_)) {
+            path = self.mover.await_multiplier(path);
+        }
         let state = &mut path.state;
         self.outlook.released.iter().for_each(|&var| state.mark_clean(var));
         self.outlook.dying.iter().for_each(|&var| state.forget(var));
@@ -203,7 +206,7 @@ impl Forms<'_, '_> {
         if self.needs_no_register(operand) && !target.needs_a() {
             for (path, argument) in self.mover.address(path, address, &[Reg::X]) {
                 let path = self.mover.emit(path, Stz, argument);
-                self.finish_store(path, address);
+                self.finish(path);
             }
         }
         for reg in REGISTERS.into_iter().filter(|&reg| {
@@ -216,17 +219,10 @@ impl Forms<'_, '_> {
             self.each_fetch(path, reg, operand, |forms, path| {
                 for (path, argument) in forms.mover.address(path, address, INDEXES) {
                     let path = forms.mover.emit(path, by_register(reg, STORES), argument);
-                    forms.finish_store(path, address);
+                    forms.finish(path);
                 }
             });
         }
-    }
-
-    fn finish_store(&mut self, mut path: Path, address: AddressId) {
-        if let Base::Arithmetic(register) = self.mover.lir.addresses[address].base {
-            path = (0..multiplier::nops_after(register)).fold(path, |path, _| self.mover.implied(path, Nop));
-        }
-        self.finish(path);
     }
 
     /// `first` in A, then an instruction that takes `second`.

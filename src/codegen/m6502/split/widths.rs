@@ -1,6 +1,7 @@
 //! Decides which operations the 65816 does by words. A word halves the work, but it takes cycles to make one of bytes,
 //! to cut one up, and to change the width of A between neighbouring operations. All are weighed together.
 
+use super::words::shifted_bits;
 use crate::codegen::choose::Problem;
 use crate::codegen::m6502::Context;
 use crate::ir::{Base, BinOp, Block, Function, Int, ObjectId, Op, Place, Terminator, Type, Value};
@@ -154,7 +155,7 @@ impl Weighing<'_> {
         match (op, self.function.as_constant(right)) {
             _ if op.is_comparison() => COMPARISON_SAVES * words,
             (BinOp::Div | BinOp::Mod, _) | (BinOp::Mul, None) => ACCESS_SAVES,
-            (BinOp::Shr, Some(count)) => shift(count as u32 % 16),
+            (BinOp::Shr, Some(count)) => shift(shifted_bits(count as u32, bytes + count as u32 / 8)),
             (BinOp::Mul, Some(_)) if bytes % 2 == 1 => 0.0,
             (BinOp::Mul, Some(factor)) => {
                 let factor = factor.unsigned_abs().max(1);

@@ -8,6 +8,11 @@ use rustc_hash::FxHashMap;
 /// The most places by which several words are rolled together. Beyond that, each is quicker shifted by itself in A.
 const LONGEST_ROLL: u32 = 3;
 
+/// The places by which words move in a right shift of so many bytes. The rest is left to the choice of bytes.
+pub fn shifted_bits(count: u32, bytes: u32) -> u32 {
+    if count % 8 <= LONGEST_ROLL && bytes.saturating_sub(count / 16 * 2) > 2 { count % 8 } else { count % 16 }
+}
+
 #[derive(Default)]
 pub struct Words {
     /// The word that a byte was cut from, and whether it is the high byte.
@@ -149,10 +154,11 @@ impl Splitter<'_> {
 
     /// Gives the bytes that `bytes` reach, from the first word that is not shifted out.
     pub(super) fn shift_words_right(&mut self, bytes: &[Var], range: Range, count: u32, width: usize) -> Bytes {
-        let (whole, bits) = (count as usize / 16 * 2, count % 16);
+        let bits = shifted_bits(count, range.bytes().min(width as u32 + count.div_ceil(8)));
+        let whole = (count - bits) as usize / 8;
         let needed = bytes.len().min(range.bytes() as usize);
         let signed = range.low < 0 && needed < bytes.len();
-        let bytes = self.extend(bytes, range, needed.next_multiple_of(2));
+        let bytes = self.extend(bytes, range, whole + (needed - whole).next_multiple_of(2));
         let mut words = self.units(&bytes[whole..]);
         words.reverse();
         if signed && bits == 1 {
