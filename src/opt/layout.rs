@@ -19,8 +19,10 @@ use smallvec::SmallVec;
 
 /// Locals in a region lose their overlay, so only this many bytes of them may join one.
 const LOCAL_BYTES: u32 = 32;
-/// Words stay whole where at least this share of the accesses is to them. The others pay for a multiplied index.
+/// Words stay whole where at least this share of the accesses is to them, and where each index, which must then be
+/// multiplied, serves this many.
 const WORD_SHARE: f32 = 0.6;
+const WORDS_PER_INDEX: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 struct Region {
@@ -79,6 +81,7 @@ struct Use {
     /// A pointer is no word for long, as it mostly becomes an index.
     is_word: bool,
     strides: SmallVec<[i32; 1]>,
+    index: Option<(FunctionId, Value)>,
 }
 
 /// The offset of the first valid element is what tells the field.
@@ -99,7 +102,9 @@ fn plane_width(uses: &[Use], element_size: i32, elements: i32) -> i32 {
         width == element_size || uses.iter().all(keeps)
     };
     // An index of one byte is worth more than whole words.
-    let is_reached = |width: &i32| elements * width < 256 || elements > 256;
+    let indexes = uses.iter().filter_map(|it| it.index).collect::<FxHashSet<_>>().len() as f32;
+    let pays = count(|it| it.is_word) >= WORDS_PER_INDEX * indexes;
+    let is_reached = |width: &i32| elements * width < 256 && pays || elements > 256;
     (2..=element_size).find(suits).filter(|width| has_words && is_reached(width)).unwrap_or(1)
 }
 
@@ -136,7 +141,16 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
                 let (bytes, is_word) =
                     (ty.map(|ty| ty.bytes() as i32), matches!(ty, Some(Type::Int { bytes: 2.., .. })));
                 let strides = place.indexes.iter().map(|index| index.stride).collect();
-                uses.push((base_node(place, id), Use { first: first_offset(place), bytes, is_word, strides }));
+                uses.push((
+                    base_node(place, id),
+                    Use {
+                        first: first_offset(place),
+                        bytes,
+                        is_word,
+                        strides,
+                        index: place.indexes.first().map(|index| (id, index.value)),
+                    },
+                ));
             }
             let class = classes.find(Node::Value(id, value));
             if let Op::Address(place) = op {
@@ -160,7 +174,7 @@ fn survey(program: &Program, graph: &CallGraph, classes: &mut PointsTo) -> (Inde
             pointers.steps.entry(class).or_default().push(pointer.offset);
             let ends = [(id, pointer.at as i32, Some(2)), (pointer.target, pointer.offset, None)];
             uses.extend(ends.map(|(id, first, bytes)| {
-                (Node::Object(id), Use { first, bytes, is_word: false, strides: SmallVec::new() })
+                (Node::Object(id), Use { first, bytes, is_word: false, strides: SmallVec::new(), index: None })
             }));
         }
     }

@@ -17,13 +17,15 @@ use rustc_hash::FxHashMap;
 
 /// Estimates, in cycles for each word.
 const ARITHMETIC_SAVES: f32 = 7.0;
+/// With no carry to pass on, each byte can go through several operations in A.
+const LOGIC_SAVES: f32 = 4.0;
 const ACCESS_SAVES: f32 = 3.0;
 const COMPARISON_SAVES: f32 = 3.0;
 const COPY_SAVES: f32 = 2.0;
-const JOIN: f32 = 8.0;
+const JOIN: f32 = 11.0;
 const ZERO_EXTENSION: f32 = 3.0;
 const SIGN_EXTENSION: f32 = 6.0;
-const CUT: f32 = 3.0;
+const CUT: f32 = 4.0;
 const SWITCH: f32 = 3.0;
 
 /// A choice between bytes and words. None is bytes for certain.
@@ -168,6 +170,7 @@ impl Weighing<'_> {
             }
             (BinOp::Add, Some(-255..=255)) => 4.0 * words,
             _ if self.is_made_of_bytes(left, right) => -ARITHMETIC_SAVES,
+            (BinOp::And | BinOp::Or | BinOp::Xor, _) => LOGIC_SAVES * words,
             _ => ARITHMETIC_SAVES * words,
         }
     }
