@@ -53,7 +53,7 @@ nes_band_kind:          .res NES_BANDS-1
         sta NES_MMC3_IRQ_ON
 none:   ldx #0
         stx nes_band
-    .ifdef ::NES_WITH_NMI_HOOK
+    .if .defined(::NES_WITH_NMI_HOOK) || .defined(::NES_WITH_SOUND)
         cli
     .endif
         lda nes_band_top_kind

@@ -66,7 +66,8 @@
 
 .segment "CODE"
 .proc nes_nmi
-        HOOKED = .defined(::NES_WITH_VBLANK_HOOK) || .defined(::NES_WITH_NMI_HOOK) || .defined(::NES_WITH_UPLOADS)
+        CALLS_LAST = .defined(::NES_WITH_NMI_HOOK) || .defined(::NES_WITH_SOUND)
+        HOOKED = .defined(::NES_WITH_VBLANK_HOOK) || .defined(::NES_WITH_UPLOADS) || CALLS_LAST
         SCROLLS_EVERY_FRAME = .defined(::NES_WITH_SCROLL) || .defined(::NES_HARDWARE_ACCESS)
 
   .ifdef ::NES_WITH_FRAME
@@ -120,6 +121,14 @@ held:
         ; The build summary counts the cycles up to here.
         ::nes_vblank_done := *
    .endif
+    .ifdef ::NES_WITH_SOUND
+      .ifdef ::NES_WITH_SPRITE_SPLIT
+        lsr nes_sound_done
+        bcs sounded
+      .endif
+        jsr nes_update_sound
+sounded:
+    .endif
     .ifdef ::NES_WITH_NMI_HOOK
         jsr nes_nmi_hook
     .endif

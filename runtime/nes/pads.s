@@ -4,6 +4,8 @@
 .export nes_poll_pads
 .exportzp nes_pads, nes_pads_before
 
+NES_REREAD_PADS = .defined(NES_HARDWARE_ACCESS) || .defined(NES_SAMPLES)
+
 .zeropage
 nes_pads:               .res 2  ; at the latest poll
 nes_pads_before:        .res 2  ; at the one before
@@ -42,7 +44,7 @@ next:   lda NES_JOYPAD+pad
         .local again
         lda nes_pads+pad
         sta nes_pads_before+pad
-    .ifdef ::NES_HARDWARE_ACCESS
+    .if ::NES_REREAD_PADS
         ; A DPCM fetch can make a read lose a button, so read until two in a row agree.
         nes_latch_pads
         nes_read_pad pad
@@ -67,7 +69,7 @@ again:  ldx nes_pads+pad
         rts
 :
     .endif
-    .ifndef ::NES_HARDWARE_ACCESS
+    .if !::NES_REREAD_PADS
         nes_latch_pads
     .endif
     .ifndef ::NES_SKIP_PAD_1

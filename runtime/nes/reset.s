@@ -52,6 +52,12 @@ hide:   sta nes_oam+NES_OAM_Y,x
     .ifdef ::NES_WITH_UPLOADS
         jsr nes_start_video
     .endif
+    .ifdef ::NES_WITH_SOUND
+        jsr nes_start_sound
+    .endif
+    .ifdef ::NES_WITH_ENGINE
+        jsr nes_start_engine
+    .endif
     .ifdef ::NES_WITH_DATA
         jsr nes_copy_data
     .endif

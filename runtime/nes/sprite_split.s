@@ -43,9 +43,8 @@ place:  stx nes_bar
         rts
 .endproc
 
-; Needs vblank. Returns on the field's first line.
-.proc nes_split_at_bar
-        ; The hit needs an opaque pixel in the bar's corner. Read the tile there, then both planes of its last row.
+; Reads the tile in the bar's corner, then both planes of its last row. Sets N if its first pixel is opaque.
+.macro nes_read_corner
         jsr corner
         lda NES_PPUDATA
         lda NES_PPUDATA
@@ -76,7 +75,18 @@ place:  stx nes_bar
         sta NES_PPUADDR
         lda NES_PPUDATA
         ora NES_PPUDATA
+.endmacro
+
+; Needs vblank. Returns on the field's first line.
+.proc nes_split_at_bar
+        ; The hit needs an opaque pixel in the bar's corner.
+        nes_read_corner
         bmi :+
+    .ifdef ::NES_SAMPLES
+        ; The fetch of a sample can make a read skip a byte, but not twice in so short a time.
+        nes_read_corner
+        bmi :+
+    .endif
         jsr corner
         lda #NES_DOT_TILE
         sta NES_PPUDATA
@@ -96,6 +106,15 @@ place:  stx nes_bar
         jsr nes_poll_pads
         lda #NES_PADS_FRESH
         sta nes_pads_state
+:
+    .endif
+    .ifdef ::NES_WITH_SOUND
+        ; Under a low bar the sound could outlast the wait. The user's engine is slower than the runtime's driver.
+        lda nes_bar
+        cmp #32 + 32 * .defined(::NES_WITH_ENGINE)
+        bcc :+
+        jsr nes_update_sound
+        inc nes_sound_done
 :
     .endif
 

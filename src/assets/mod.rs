@@ -15,6 +15,7 @@ pub mod palettes;
 pub mod png;
 pub mod png2chr;
 pub mod sheet;
+pub mod sound;
 pub mod sprites;
 pub mod tile_sprites;
 pub mod tiled;
@@ -35,6 +36,7 @@ pub struct Assets {
     pub collision_map: Option<Vec<bool>>,
     pub metasprites: Vec<Metasprite>,
     pub art: Option<Art>,
+    pub sound: sound::Sound,
 }
 
 /// What a project's art gives besides tiles and metasprites, each under its name in the manifest.

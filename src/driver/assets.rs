@@ -24,7 +24,7 @@ pub fn load(paths: &AssetPaths, folder: &Path, inputs: &mut Inputs) -> Result<As
             .as_ref()
             .and_then(|path| reader.text(COLLISION_MAP, path, collision_map::parse)),
         metasprites: reader.metasprites(paths),
-        art: None,
+        ..Assets::default()
     };
     if reader.faults.is_empty() { Ok(assets) } else { Err(reader.faults) }
 }

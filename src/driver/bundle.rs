@@ -4,7 +4,9 @@ use super::headers::ascii;
 use super::outputs::{MARK, Output};
 use crate::assets::Assets;
 use crate::target::library::{INCLUDE_NAME, Runtime};
-use crate::target::nes::rom::Repeat;
+use crate::assets::sound::{Driver, Sound};
+use crate::target::nes::rom::{self, Repeat};
+use crate::target::nes::sound;
 use crate::target::{Rom, Target};
 use std::path::Path;
 
@@ -60,6 +62,9 @@ impl Bundle {
             bundle.add(".include", "board.s", marked(";", text));
         }
         bundle.text += &format!("\n{pascal}\n; The runtime\n{}", switches(runtime));
+        if let Rom::Nes(rom) = around.rom && runtime.has("sound") {
+            bundle.add_sound(&around.assets.sound, runtime, rom, &ascii(around.stem));
+        }
         for module in &runtime.modules {
             bundle.add(".include", &module.file_name(), marked(";", module.text));
         }
@@ -91,6 +96,24 @@ impl Bundle {
         self.text += "\n; Copies of the end of the last bank\n";
         self.text.extend(repeat.segments.iter().map(|name| format!(".segment \"{name}\"\n.incbin \"{path}\"\n")));
         self.files.push(Output::new(path, &rom[repeat.source.clone()]));
+    }
+
+    fn add_sound(&mut self, sound: &Sound, runtime: &Runtime, rom: &rom::Rom, stem: &str) {
+        let (mut text, samples) = (String::new(), sound.samples());
+        let driver = match &sound.driver {
+            Driver::Own(score) => sound::for_own_driver(sound, score, runtime.has("tracks")),
+            Driver::FamiStudio(engine) => {
+                let folder = format!("{FOLDER}/{stem}-famistudio");
+                let sources = engine.sources.iter().map(|(name, text)| (*name, marked(";", text).into_bytes()));
+                let files = sources.chain(engine.tables.iter().map(|(name, bytes)| (&**name, bytes.clone())));
+                self.files.extend(files.map(|(name, bytes)| Output::new(format!("{folder}/{name}"), bytes)));
+                sound::for_engine(sound, engine, &format!("{stem}-famistudio"))
+            }
+        };
+        if !samples.is_empty() && (runtime.has("tracks") || runtime.has("engine")) {
+            text += &sound::samples(samples, rom.sample_place().1);
+        }
+        self.add(".include", &format!("{stem}-sound.s"), marked(";", &(text + &driver)));
     }
 
     fn add(&mut self, directive: &str, name: &str, contents: impl Into<Vec<u8>>) {

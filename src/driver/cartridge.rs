@@ -126,5 +126,6 @@ fn nes_rom(
     let room = cartridge
         .check_tile_banks((tiles.len() / CHR_BYTES) as u32, &format!("room for {} bytes of tiles", tiles.len()));
     room.map_err(|lack| Diagnostic { code: WRONG_SIZE_OF_TILES, ..lack })?;
-    Ok(nes::rom::Rom::new(cartridge, tiles, saves::are_used(&lowered.usage)))
+    let sample_bytes = assets.sound.samples().len();
+    Ok(nes::rom::Rom { sample_bytes, ..nes::rom::Rom::new(cartridge, tiles, saves::are_used(&lowered.usage)) })
 }

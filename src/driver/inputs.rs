@@ -3,7 +3,7 @@
 use super::disk;
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources};
 use crate::syntax::Loader;
-use crate::target::nes::{maps, units};
+use crate::target::nes::{maps, sound, units};
 use indexmap::IndexMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -78,6 +78,10 @@ impl Inputs {
         {
             let hint = "list a Tiled map in nespc.toml, such as `meadow = \"maps/meadow.tmx\"` under `[maps]`";
             return Err(Diagnostic::error(6044, "the unit `World` has no map to show").hint(hint));
+        }
+        if names.iter().any(|name| name.eq_ignore_ascii_case(sound::UNIT_FILE)) && generated(sound::NAMES_FILE).is_none() {
+            let hint = "to build without sound, put `silent-on-snes = true` under `[sound]` in nespc.toml";
+            return Err(Diagnostic::error(6073, "the unit `Sound` has no driver for the SNES").hint(hint));
         }
         let standard = names.iter().find_map(|name| units::file(name).or_else(|| generated(name)));
         Ok(standard.map(|(name, text)| sources.push(embedded(name, text.into()))))

@@ -4,6 +4,7 @@ use super::keys::{self, BAD_VALUE, Item, Result};
 use super::options::AssetPaths;
 use crate::assets::BackEnds;
 use crate::assets::baking::{Baking, MAX_ROTATIONS, MAX_SCALES};
+use super::sound::SoundTable;
 use crate::assets::colors::Rgb;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};
@@ -39,6 +40,7 @@ pub struct Manifest {
     pub screens: Vec<Entry>,
     pub sprites: Vec<Entry>,
     pub maps: Vec<Entry>,
+    pub sound: Option<SoundTable>,
 }
 
 #[derive(Clone, Debug)]
@@ -153,7 +155,19 @@ impl Manifest {
             let newer = Diagnostic::error(NEWER_FORMAT, "this project needs a later release of nespc");
             return Err(newer.at(format.span()).hint(format!("this one reads format {FORMAT}")));
         }
-        top.only(&["format", "project", "cartridge", "art", "palettes", "tiles", "screens", "sprites", "maps", "raw"])?;
+        top.only(&[
+            "format",
+            "project",
+            "cartridge",
+            "art",
+            "palettes",
+            "tiles",
+            "screens",
+            "sprites",
+            "maps",
+            "sound",
+            "raw",
+        ])?;
         top.required("format", &FORMAT.to_string())?.number(FORMAT..=FORMAT)?;
 
         let mut manifest = Self { root: root.into(), text: text.into(), ..Self::default() };
@@ -168,6 +182,7 @@ impl Manifest {
         manifest.screens = listed(top, "screens", |item| manifest.entry("screens", item))?;
         manifest.sprites = listed(top, "sprites", |item| manifest.entry("sprites", item))?;
         manifest.maps = listed(top, "maps", |item| manifest.entry("maps", item))?;
+        manifest.sound = top.optional("sound", |table| SoundTable::parse(table, |item| manifest.file(item)))?;
         if !manifest.maps.is_empty() {
             manifest.mirroring.get_or_insert("vertical".into());
         }

@@ -19,6 +19,7 @@ mod outputs;
 mod problems;
 mod project;
 mod report;
+mod sound;
 mod space;
 mod symbols;
 mod template;
@@ -156,6 +157,8 @@ impl Build<'_> {
         if let Some(manifest) = &options.manifest {
             self.warnings = passed(art::load(manifest, &mut assets, &mut self.inputs, &mut self.sources))?;
         }
+        let said = sound::load(options, &mut assets.sound, &mut self.inputs, &mut self.sources);
+        self.warnings.extend(passed(said)?);
         let mut lowered = self.lower(main, &cartridge, &assets, options.level == Level::Speed)?;
         if !lowered.is_wanted {
             return Ok(String::new());

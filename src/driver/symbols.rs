@@ -5,7 +5,7 @@ use super::toolchain::{Contents, Linked};
 use crate::diag::{Sources, Span};
 use crate::ir::{AsmPiece, Base, Function, Linkage, Op, Program, Storage};
 use crate::object::{Library, Object};
-use crate::target::nes::library::is_scheduled;
+use crate::target::nes::library::{is_scheduled, is_sound};
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Range;
 
@@ -53,7 +53,7 @@ impl Symbols {
             if !reached.contains_key(&id) {
                 // A standard unit's routine that never runs must not keep room for its buffers.
                 let new = symbols.used.split_off(known);
-                symbols.used.extend(new.into_iter().filter(|(symbol, _)| !is_scheduled(symbol)));
+                symbols.used.extend(new.into_iter().filter(|(symbol, _)| !is_scheduled(symbol) && !is_sound(symbol)));
             }
         }
         symbols

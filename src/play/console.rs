@@ -53,6 +53,12 @@ pub struct Registers {
     others: [u8; 4],
 }
 
+impl Registers {
+    pub fn accumulator(self) -> u8 {
+        self.others[0]
+    }
+}
+
 impl Console {
     /// Powers on, silent, or says what is wrong with the ROM.
     pub fn new(mut rom: &[u8]) -> Result<Self, String> {

@@ -26,6 +26,7 @@ mod random;
 mod run;
 mod saves;
 mod snes;
+mod sound;
 mod standard_units;
 mod support;
 mod testing;

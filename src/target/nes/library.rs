@@ -7,6 +7,11 @@ use indexmap::IndexSet;
 pub const MODULES: &[Module] = modules! { "nes";
     reset: nmi,
     nmi: ,
+    sound: frame,
+    voices: ,
+    tracks: ,
+    tones: ,
+    engine: ,
     bands: ,
     sprite_split: oam,
     strip: attributes,
@@ -47,9 +52,20 @@ pub const MODULES: &[Module] = modules! { "nes";
 /// The upload scheduler and what works through it. Any of them brings in an NMI of another kind.
 const SCHEDULED: [&str; 8] = ["bands", "sprite_split", "strip", "attributes", "fade", "patterns", "vblank", "uploads"];
 
+/// The sound drivers. They need the data that a build makes.
+const SOUND: [&str; 5] = ["sound", "voices", "tracks", "tones", "engine"];
+
 /// Whether a symbol needs the upload scheduler.
 pub fn is_scheduled(symbol: &str) -> bool {
-    let modules = MODULES.iter().filter(|module| SCHEDULED.contains(&module.name));
+    is_exported(&SCHEDULED, symbol)
+}
+
+pub fn is_sound(symbol: &str) -> bool {
+    is_exported(&SOUND, symbol)
+}
+
+fn is_exported(modules: &[&str], symbol: &str) -> bool {
+    let modules = MODULES.iter().filter(|module| modules.contains(&module.name));
     symbol.starts_with("nes_") && modules.flat_map(Module::exports).any(|name| name == symbol)
 }
 
@@ -58,12 +74,17 @@ pub const HOOKS: [&str; 3] = ["nes_vblank_hook", "nes_nmi_hook", "nes_irq_hook"]
 
 /// For a program that uses or defines these symbols.
 pub fn runtime(symbols: &IndexSet<String>, tuning: Tuning) -> Runtime {
+    let has_sound = symbols.iter().any(|symbol| is_sound(symbol));
     let implied = [
         ("reset", true),
         ("frame", HOOKS.iter().any(|hook| symbols.contains(*hook))),
         ("oam", tuning.hardware_access),
         ("origin", tuning.hardware_access || tuning.two_tables),
         ("vblank", symbols.iter().any(|symbol| is_scheduled(symbol))),
+        // Without the scheduler, the NMI would stop while a screen loads, and the music with it.
+        ("vblank", has_sound && symbols.contains("nes_unpack_screen")),
+        ("sound", has_sound),
+        ("voices", symbols.iter().any(|symbol| is_exported(&["tracks", "tones"], symbol))),
         ("data", tuning.initialised_data),
         ("c_stack", symbols.contains("sp")),
     ];
@@ -87,7 +108,8 @@ pub fn general() -> Runtime {
     let served = ["nes_sprite_zero", "nes_palette", "nes_queue_write", "nes_set_scroll"].into_iter().chain(HOOKS);
     let tuning = Tuning { hardware_access: true, ..Tuning::default() };
     let serving = runtime(&served.map(String::from).collect(), tuning);
-    Runtime { modules: MODULES.iter().filter(|module| !SCHEDULED.contains(&module.name)).collect(), ..serving }
+    let is_general = |module: &&Module| !SCHEDULED.contains(&module.name) && !SOUND.contains(&module.name);
+    Runtime { modules: MODULES.iter().filter(is_general).collect(), ..serving }
 }
 
 fn stack_bytes(runtime: &Runtime) -> u32 {
@@ -96,5 +118,6 @@ fn stack_bytes(runtime: &Runtime) -> u32 {
     let parts = [(runtime.has("frame"), 1), (runtime.has("origin"), 3), (runtime.has("queue"), 6), (hooked, 4)];
     // The scheduler's calls nest in the main program and in the NMI, and an IRQ may come in between.
     let parts = [&parts[..], &[(runtime.has("uploads"), 24), (runtime.has("bands"), 8)]].concat();
+    let parts = [&parts[..], &[(runtime.has("sound"), 24), (runtime.has("engine"), 8)]].concat();
     INTERRUPT + parts.iter().filter(|(present, _)| *present).map(|(_, bytes)| bytes).sum::<u32>()
 }

@@ -10,6 +10,7 @@ mod metasprites;
 pub mod rom;
 pub mod saves;
 mod sheets;
+pub mod sound;
 pub mod timing;
 pub mod units;
 mod usage;

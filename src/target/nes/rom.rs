@@ -7,11 +7,13 @@
 use super::board::{BANK_BYTES, Mirroring};
 use super::cartridge::{Cartridge, NROM_CONFIG, ROM_BYTES};
 use super::saves::BATTERY_BYTES;
+use super::sound::SAMPLE_ROOM;
 use crate::assets::CHR_BYTES;
 use std::ops::Range;
 
 const BOARD_MODULE: &str = include_str!("../../../runtime/nes/board.s");
 const HEADER_BYTES: u32 = 16;
+const VECTOR_BYTES: u32 = 6;
 const PAGE: usize = 256;
 /// The segment `BOOT`, and the vectors after it.
 const BOOT_BYTES: u32 = 128;
@@ -30,6 +32,7 @@ pub struct Rom {
     /// The bytes of the cartridge's RAM that variables take.
     pub variable_bytes: u32,
     pub has_battery: bool,
+    pub sample_bytes: usize,
 }
 
 /// Bytes of the file that other segments must hold too.
@@ -45,7 +48,7 @@ impl Rom {
                 tiles.iter().rposition(|&byte| byte != 0).map_or(0, |last| (last + 1).next_multiple_of(PAGE)),
             );
         }
-        Self { cartridge, tiles, pascal_banks: 0, variable_bytes: 0, has_battery }
+        Self { cartridge, tiles, pascal_banks: 0, variable_bytes: 0, has_battery, sample_bytes: 0 }
     }
 
     /// What each bank that the board can hold leaves for Pascal. None, if it cannot switch banks.
@@ -160,8 +163,23 @@ impl Rom {
         text
     }
 
-    /// NROM's config, with this ROM's areas in place of its own.
+    /// Samples lie as high as they can. Gives their start, and the bytes between them and what comes next.
+    pub fn sample_place(&self) -> (usize, usize) {
+        let start = SAMPLE_ROOM.end - self.sample_bytes.next_multiple_of(64);
+        let end = 0x10000 - if self.is("nrom") { VECTOR_BYTES } else { BOOT_BYTES };
+        (start, end as usize - start - self.sample_bytes)
+    }
+
     pub fn config(&self) -> String {
+        let mut text = self.config_without_samples();
+        if let Some(at) = text.find("    BOOT:").or(text.find("    VECTORS:")).filter(|_| self.sample_bytes > 0) {
+            text.insert_str(at, &segment("DPCM", "PRG", &format!(", start = ${:04X}", self.sample_place().0)));
+        }
+        text
+    }
+
+    /// NROM's config, with this ROM's areas in place of its own.
+    fn config_without_samples(&self) -> String {
         if self.is("nrom") {
             return NROM_CONFIG.into();
         }

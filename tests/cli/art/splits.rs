@@ -3,6 +3,7 @@
 use super::watch::{EMULATORS, Emulator, LAG, TOLD, watch};
 use super::world::{Land, built};
 use super::*;
+use crate::sound;
 use crate::support::repository;
 
 const BAR: usize = 32;
@@ -227,5 +228,28 @@ fn what_a_board_cannot_split_is_refused_at_the_call() {
         let said =
             program("procedure Idle; begin end;", body).with("full.chr", &full).refusal(&format!("main.pas {options}"));
         assert!(said.contains(part) && said.contains("main.pas:5:"), "{body}\n{said}");
+    }
+}
+
+#[test]
+fn music_and_samples_do_not_shake_a_bar() {
+    let land = Land::new(64, 15);
+    for (mapper, rows) in [("nrom", 1), ("nrom", 2), ("mmc3", 1)] {
+        let layout = format!("ShowMap(LandMap, 0, 0); TopBar({rows}); RedrawMap; PlaySong(BusySong);");
+        let project = racing(&land, &layout, "if Ticks mod 16 = 0 then PlayEffect(BlastEffect);");
+        let manifest = format!("{}\n[sound]\n{}", project.text("nespc.toml"), sound::BUSY_ENTRY);
+        let source = project.text("src/main.pas").replace("uses Console,", "uses Console, Sound,");
+        let project = sound::with_busy_sound(project.with("nespc.toml", manifest).with("src/main.pas", source));
+        let rom = built(&project, &format!("--mapper {mapper}"));
+        for emulator in EMULATORS {
+            watch(&rom, emulator, 100, |mut frame| {
+                let camera = frame.told[1];
+                frame.assert_lines(|y| {
+                    let mut line = y.checked_sub(16 * rows).map_or_else(|| land.line(0, y), |y| land.line(camera, y));
+                    line[..8 * usize::from(y / 8 == 2 * rows - 1 && mapper != "mmc3")].fill(CLEAR);
+                    line
+                });
+            });
+        }
     }
 }
