@@ -3,8 +3,8 @@
 use super::headers::ascii;
 use super::outputs::{MARK, Output};
 use crate::assets::Assets;
-use crate::target::library::{INCLUDE_NAME, Runtime};
 use crate::assets::sound::{Driver, Sound};
+use crate::target::library::{INCLUDE_NAME, Runtime};
 use crate::target::nes::rom::{self, Repeat};
 use crate::target::nes::sound;
 use crate::target::{Rom, Target};
@@ -62,7 +62,9 @@ impl Bundle {
             bundle.add(".include", "board.s", marked(";", text));
         }
         bundle.text += &format!("\n{pascal}\n; The runtime\n{}", switches(runtime));
-        if let Rom::Nes(rom) = around.rom && runtime.has("sound") {
+        if let Rom::Nes(rom) = around.rom
+            && runtime.has("sound")
+        {
             bundle.add_sound(&around.assets.sound, runtime, rom, &ascii(around.stem));
         }
         for module in &runtime.modules {

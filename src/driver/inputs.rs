@@ -79,7 +79,9 @@ impl Inputs {
             let hint = "list a Tiled map in nespc.toml, such as `meadow = \"maps/meadow.tmx\"` under `[maps]`";
             return Err(Diagnostic::error(6044, "the unit `World` has no map to show").hint(hint));
         }
-        if names.iter().any(|name| name.eq_ignore_ascii_case(sound::UNIT_FILE)) && generated(sound::NAMES_FILE).is_none() {
+        if names.iter().any(|name| name.eq_ignore_ascii_case(sound::UNIT_FILE))
+            && generated(sound::NAMES_FILE).is_none()
+        {
             let hint = "to build without sound, put `silent-on-snes = true` under `[sound]` in nespc.toml";
             return Err(Diagnostic::error(6073, "the unit `Sound` has no driver for the SNES").hint(hint));
         }

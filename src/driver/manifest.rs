@@ -2,9 +2,9 @@
 
 use super::keys::{self, BAD_VALUE, Item, Result};
 use super::options::AssetPaths;
+use super::sound::SoundTable;
 use crate::assets::BackEnds;
 use crate::assets::baking::{Baking, MAX_ROTATIONS, MAX_SCALES};
-use super::sound::SoundTable;
 use crate::assets::colors::Rgb;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};

@@ -1,16 +1,16 @@
 //! The manifest's `[sound]`, and loading the files that it names.
 
+use super::Options;
 use super::inputs::{Inputs, decode, locate};
 use super::keys::{self, BAD_VALUE, Item, Result};
 use super::manifest::File;
-use super::Options;
-use crate::target::Target;
 use crate::assets::sheet::pascal_name;
 use crate::assets::sound::famistudio::{self, Engine, Title};
 use crate::assets::sound::famitracker::Module;
 use crate::assets::sound::score::{MAX_KEYS, Piece, Score};
 use crate::assets::sound::{Driver, MALFORMED, MISMATCH, Sound, TOO_LARGE, Text, performance};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
+use crate::target::Target;
 use crate::target::nes::art::named;
 use crate::target::nes::sound::{self, SAMPLE_ROOM};
 use indexmap::IndexMap;
@@ -70,7 +70,8 @@ pub fn load(options: &Options, sound: &mut Sound, inputs: &mut Inputs, sources: 
         }
     }
     let is_silent = options.target != Target::Nes;
-    if !is_silent || manifest.and_then(|manifest| manifest.sound.as_ref()).is_some_and(|table| table.is_silent_on_snes) {
+    if !is_silent || manifest.and_then(|manifest| manifest.sound.as_ref()).is_some_and(|table| table.is_silent_on_snes)
+    {
         inputs.generated.push((sound::NAMES_FILE, sound::names(sound, is_silent)));
     }
     said

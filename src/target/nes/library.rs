@@ -82,7 +82,7 @@ pub fn runtime(symbols: &IndexSet<String>, tuning: Tuning) -> Runtime {
         ("origin", tuning.hardware_access || tuning.two_tables),
         ("vblank", symbols.iter().any(|symbol| is_scheduled(symbol))),
         // Without the scheduler, the NMI would stop while a screen loads, and the music with it.
-        ("vblank", has_sound && symbols.contains("nes_unpack_screen")),
+        ("vblank", has_sound && symbols.contains("nes_start_screen")),
         ("sound", has_sound),
         ("voices", symbols.iter().any(|symbol| is_exported(&["tracks", "tones"], symbol))),
         ("data", tuning.initialised_data),

@@ -183,17 +183,25 @@ fn the_snes_has_no_driver_but_may_be_silent() {
     let body = "PlaySong(BusySong); PlayEffect(BlastEffect); while SongPlaying do Wait(1);";
     let said = with_busy_sound(program(BUSY_ENTRY, "", body)).refusal("build --target snes");
     assert!(said.contains("no driver for the SNES") && said.contains("main.pas:2:15"), "{said}");
-    with_busy_sound(program(&format!("{BUSY_ENTRY}\nsilent-on-snes = true"), "", body)).run("nespc build --target snes");
+    with_busy_sound(program(&format!("{BUSY_ENTRY}\nsilent-on-snes = true"), "", body))
+        .run("nespc build --target snes");
 }
 
 #[test]
 fn the_manual_s_examples_build() {
     let page = std::fs::read_to_string(repository("docs/sound.md")).unwrap();
     let blocks = |language| page.split("```").filter_map(move |block| block.strip_prefix(language));
-    let tracks = |titles: [&str; 2]| module(&titles.map(|title| track(title, 1, 6, &[(0, 0, "A-3 00 F ...")])).concat());
+    let tracks =
+        |titles: [&str; 2]| module(&titles.map(|title| track(title, 1, 6, &[(0, 0, "A-3 00 F ...")])).concat());
     for source in blocks("pascal\n") {
         let project = program(blocks("toml\n[sound]").next().unwrap(), "", "").with("src/main.pas", source);
         let project = project.with("sound/songs.txt", tracks(["Title", "Boss fight"]));
-        project.with("sound/effects.txt", tracks(["Shot", "Explosion"])).nespc().arg("check").assert().success().stderr("");
+        project
+            .with("sound/effects.txt", tracks(["Shot", "Explosion"]))
+            .nespc()
+            .arg("check")
+            .assert()
+            .success()
+            .stderr("");
     }
 }
