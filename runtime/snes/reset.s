@@ -103,6 +103,9 @@ hide:   lda #SNES_HIDDEN
     .ifdef ::SNES_WITH_DATA
         jsr snes_copy_data
     .endif
+    .ifdef ::SNES_WITH_GATE
+        jsr snes_pass_gate
+    .endif
         jmp nespc_main
 
 zero:   .byte 0

@@ -23,7 +23,7 @@ pub struct Profile {
 impl Profile {
     pub fn run(self) -> ExitCode {
         with_game(&self.request, |game, options| {
-            let (script, frames) = self.playback.read(&mut game.sources)?;
+            let (script, frames) = self.playback.read(game)?;
             let profile = profile::Profile::measure(game, &script, frames)?;
             let path = self.html.unwrap_or_else(|| options.output_path().with_extension("profile.html"));
             driver::write(&[Output::new(&path, profile.page(&title(options)))], &self.playback.inputs(options))?;

@@ -1,10 +1,11 @@
 //! `nespc run`, and what it shares with `nespc profile`.
 
 use super::finish;
-use crate::diag::{Diagnostic, SourceFile, Sources};
+use crate::diag::{Diagnostic, SourceFile};
 use crate::driver::{self, Game, Options, Outcome, Problem, Request};
 use crate::play::headless::{self, Captures};
-use crate::play::{Battery, CANNOT_PLAY, MOST_FRAMES, Script, window};
+use crate::play::{Battery, CANNOT_PLAY, Emulation, MOST_FRAMES, Script, window};
+use crate::target::Target;
 use clap::{Args, Parser};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub struct Run {
     /// Play in this emulator; `builtin` is nespc's own window [default: $NESPC_EMULATOR]
     #[arg(long, value_name = "COMMAND", conflicts_with_all = ["Playback", "Captures"])]
     emulator: Option<String>,
+    #[command(flatten)]
+    emulation: Emulation,
     #[command(flatten, next_help_heading = "Playing without a window")]
     playback: Playback,
     #[command(flatten)]
@@ -44,8 +47,9 @@ impl Run {
         let (Playback { frames, input }, Captures { screenshot, gif, wav, battery }) = (&self.playback, &self.captures);
         if frames.is_some() || *battery || [input, screenshot, gif, wav].iter().any(|path| path.is_some()) {
             return with_game(&self.request, |game, options| {
-                let (script, frames) = self.playback.read(&mut game.sources)?;
-                let (files, played) = headless::play(game, &script, frames, &self.captures, battery_of(options));
+                let (script, frames) = self.playback.read(game)?;
+                let (files, played) =
+                    headless::play(game, &script, frames, &self.captures, battery_of(options), &self.emulation);
                 let written = driver::write(&files, &self.playback.inputs(options));
                 played.and(written).map(|()| String::new())
             });
@@ -56,9 +60,11 @@ impl Run {
             None => with_game(&self.request, |game, options| {
                 let greet = |sound| {
                     let silence = if sound { "" } else { "No sound device was found.\n" };
-                    write!(io::stderr(), "Keys: {}.\n{silence}", window::KEYS_HELP).ok();
+                    let more = if game.target == Target::Snes { window::SNES_KEYS_HELP } else { "" };
+                    write!(io::stderr(), "Keys: {more}{}.\n{silence}", window::KEYS_HELP).ok();
                 };
-                window::play(game, &title(options), &mut battery_of(options), greet).map(|()| String::new())
+                window::play(game, &title(options), &mut battery_of(options), &self.emulation, greet)
+                    .map(|()| String::new())
             }),
         }
     }
@@ -71,11 +77,11 @@ impl Playback {
     }
 
     /// The input, and the number of frames.
-    pub fn read(&self, sources: &mut Sources) -> Result<(Script, u32), Diagnostic> {
+    pub fn read(&self, Game { sources, target, .. }: &mut Game) -> Result<(Script, u32), Diagnostic> {
         let mut script = Script::default();
         if let Some(path) = &self.input {
             let file = sources.push(SourceFile::new(path.display().to_string(), driver::read_text(path)?));
-            script = Script::parse(file, &sources[file].text)?;
+            script = Script::parse(file, &sources[file].text, *target)?;
         }
         let frames = self.frames.unwrap_or(script.length().max(DEFAULT_FRAMES));
         Ok((script, frames))
@@ -88,8 +94,10 @@ pub fn with_game(request: &Request, play: impl FnOnce(&mut Game, &Options) -> Re
         Ok(options) => options,
         Err(failed) => return report(&failed),
     };
-    let game = if is_rom(&options.source) {
-        driver::read(&options.source).map(|rom| Game { rom, ..Game::default() }).map_err(|fault| report(&fault.into()))
+    let game = if let Some(target) = target_of(&options.source) {
+        driver::read(&options.source)
+            .map(|rom| Game { rom, target, ..Game::default() })
+            .map_err(|fault| report(&fault.into()))
     } else {
         let (outcome, game) = driver::build_game(&options, &mut |_, _| true);
         game.ok_or(report(&outcome))
@@ -116,7 +124,15 @@ fn report(outcome: &Outcome) -> ExitCode {
 }
 
 fn is_rom(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("nes"))
+    target_of(path).is_some()
+}
+
+fn target_of(rom: &Path) -> Option<Target> {
+    let extension = rom.extension()?.to_ascii_lowercase();
+    Target::ALL
+        .into_iter()
+        .find(|target| extension == target.extension)
+        .or((extension == "smc").then_some(Target::Snes))
 }
 
 /// The emulator gets the ROM as its last argument, with the debug file beside it. No shell is involved.

@@ -3,6 +3,7 @@
 use super::{finish, renderer};
 use crate::diag::{Diagnostic, Sources};
 use crate::driver::{Outcome, Request};
+use crate::play::Emulation;
 use crate::play::testing::{self, Listener, Settings};
 use clap::Parser;
 use clap::builder::styling::{AnsiColor, Style};
@@ -25,6 +26,8 @@ pub struct Test {
     /// Run the play tests without run-time checks, at the speed and size of the real game
     #[arg(long, conflicts_with = "checks")]
     no_checks: bool,
+    #[command(flatten)]
+    emulation: Emulation,
     #[command(flatten, next_help_heading = "Building")]
     request: Request,
 }
@@ -45,7 +48,12 @@ impl Test {
             Ok(options) => options,
             Err(failed) => return finish(&failed.problems, &failed.sources, None),
         };
-        let settings = Settings { filter: &self.filter, update: self.update, check_plays: !self.no_checks };
+        let settings = Settings {
+            filter: &self.filter,
+            update: self.update,
+            check_plays: !self.no_checks,
+            emulation: &self.emulation,
+        };
         let (started, mut progress) = (Instant::now(), Progress::default());
         if testing::run(&options, &settings, &mut progress).is_none() {
             return ExitCode::FAILURE;

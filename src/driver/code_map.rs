@@ -24,7 +24,9 @@ pub struct CodeMap {
     pub routines: IndexMap<String, Option<Line>>,
     /// Those that have code.
     pub lines: IndexSet<Line>,
-    symbols: FxHashMap<String, u16>,
+    symbols: FxHashMap<String, u32>,
+    /// The addresses of each segment in ROM, and its place in the file.
+    segments: Vec<(Range<u32>, u32)>,
     /// For each byte of the ROM file.
     places: Vec<Place>,
 }
@@ -56,8 +58,10 @@ impl CodeMap {
     /// `program` is as it was lowered, before any routine was inlined.
     pub(super) fn new(rom: &[u8], debug_file: &str, program: &Program, sources: &Sources) -> Self {
         let layout = Layout::new(debug_file);
-        let symbols = layout.labels.iter().map(|label| (label.name.into(), label.address as u16)).collect();
-        let mut map = Self { symbols, places: vec![Place::default(); rom.len()], ..Self::default() };
+        let symbols = layout.labels.iter().map(|label| (label.name.into(), label.address)).collect();
+        let segments =
+            layout.segments.iter().filter_map(|it| Some((it.start..it.start + it.size, it.offset?))).collect();
+        let mut map = Self { symbols, segments, places: vec![Place::default(); rom.len()], ..Self::default() };
         map.add_labels(&layout);
         let owners = map.add_routines(program, sources);
         for (line, bytes) in pascal_lines(debug_file, &layout, sources) {
@@ -70,7 +74,18 @@ impl CodeMap {
     }
 
     pub fn symbol(&self, name: &str) -> Option<u16> {
+        self.address(name).map(|address| address as u16)
+    }
+
+    /// With its bank, on the SNES.
+    pub fn address(&self, name: &str) -> Option<u32> {
         self.symbols.get(name).copied()
+    }
+
+    /// For a console that sees all its ROM at once.
+    pub fn rom_offset(&self, address: u32) -> Option<usize> {
+        let (addresses, offset) = self.segments.iter().find(|(addresses, _)| addresses.contains(&address))?;
+        Some((offset + address - addresses.start) as usize)
     }
 
     pub fn place(&self, rom_offset: usize) -> Place {

@@ -4,11 +4,13 @@ use super::inputs::{Inputs, decode, unreadable};
 use super::{CodeMap, Options, Outcome, Output, outputs};
 use crate::diag::{Diagnostic, Sources};
 use crate::sema::Analysis;
+use crate::target::Target;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 #[derive(Default)]
 pub struct Game {
+    pub target: Target,
     pub rom: Vec<u8>,
     pub sources: Sources,
     pub map: CodeMap,

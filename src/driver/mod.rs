@@ -420,7 +420,7 @@ impl Build<'_> {
         let vblank = VblankUse::of(&rom, layout);
         self.warnings.extend(vblank.iter().flat_map(|used| used.warning(lowered.on_vblank)).map(Problem::Pascal));
         if let Some(player) = &mut self.player {
-            *player.game = Some(Game { map: code_map(), rom, sources: sources.clone() });
+            *player.game = Some(Game { target: shape.target(), map: code_map(), rom, sources: sources.clone() });
             return Ok(String::new());
         }
         let nmi = vblank.map(|used| used.summary(|offset| code_map().describe(offset, sources))).unwrap_or_default();

@@ -19,8 +19,8 @@ const REMEMBERED_INSTRUCTIONS: usize = 256;
 const FULL_SCALE: f32 = 65_536.0;
 const HEADER_BYTES: usize = 16;
 
-/// The buttons held on both pads. From bit 0 up: A, B, Select, Start, Up, Down, Left, Right.
-pub type Pads = [u8; 2];
+/// The buttons held on both pads. From bit 0 up: A, B, Select, Start, Up, Down, Left, Right, and the SNES's X, Y, L, R.
+pub type Pads = [u16; 2];
 
 #[derive(Clone)]
 pub struct Console {
@@ -100,7 +100,7 @@ impl Console {
 
     pub fn hold(&mut self, pads: Pads) {
         for (player, mask) in [Player::One, Player::Two].into_iter().zip(pads) {
-            self.deck.joypad_mut(player).buttons = JoypadBtnState::from_bits_truncate(mask.into());
+            self.deck.joypad_mut(player).buttons = JoypadBtnState::from_bits_truncate(mask);
         }
     }
 

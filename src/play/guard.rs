@@ -44,10 +44,8 @@ impl<'a> Guard<'a> {
     pub fn explain(&self, console: &Console) -> Diagnostic {
         let pc = console.registers().pc;
         if let Some(record) = self.game.map.symbol("nes_failure").filter(|_| Some(pc) == self.fail) {
-            let [kind, file, low, high] = [0, 1, 2, 3].map(|byte| console.peek(record + byte));
-            let line = Line { file: FileId::new(file.into()), number: u16::from_le_bytes([low, high]).into() };
-            let (message, cure) = check_words(kind);
-            return self.point(Diagnostic::error(FAILED_CHECK, message).hint(cure), Some(line), console);
+            let (failure, line) = failed_check([0, 1, 2, 3].map(|byte| console.peek(record + byte)));
+            return self.point(failure, Some(line), console);
         }
         let message =
             format!("the game crashed: the CPU reached ${pc:04X}, which holds no code (${:02X})", console.peek(pc));
@@ -71,6 +69,13 @@ impl<'a> Guard<'a> {
     fn line_at(&self, address: u16, console: &Console) -> Option<Line> {
         Some(self.game.map.lines[self.game.map.place(console.rom_offset(address)?).line?])
     }
+}
+
+/// From the runtime's record of it.
+pub(super) fn failed_check([kind, file, low, high]: [u8; 4]) -> (Diagnostic, Line) {
+    let line = Line { file: FileId::new(file.into()), number: u16::from_le_bytes([low, high]).into() };
+    let (message, cure) = check_words(kind);
+    (Diagnostic::error(FAILED_CHECK, message).hint(cure), line)
 }
 
 /// What has failed, and its cure.

@@ -1,7 +1,7 @@
 //! Playing without a window, and keeping what is seen and heard.
 
 use super::recording::{Film, wav};
-use super::{Battery, Script, Session};
+use super::{Battery, Emulation, Script};
 use crate::diag::Diagnostic;
 use crate::driver::{Game, Output};
 use clap::Args;
@@ -30,27 +30,27 @@ pub fn play(
     frames: u32,
     captures: &Captures,
     battery: Battery,
+    emulation: &Emulation,
 ) -> (Vec<Output>, Result<(), Diagnostic>) {
     let mut battery = captures.battery.then_some(battery);
-    let loaded = Session::new(game).and_then(|mut session| {
-        battery.iter_mut().try_for_each(|battery| battery.load(session.console.battery_ram())).map(|()| session)
+    let loaded = emulation.power_on(game).and_then(|mut session| {
+        battery.iter_mut().try_for_each(|battery| battery.load(session.battery_ram())).map(|()| session)
     });
     let mut session = match loaded {
         Ok(session) => session,
         Err(refusal) => return (Vec::new(), Err(refusal)),
     };
-    let (mut film, mut sound) = (captures.gif.is_some().then(Film::new), Vec::new());
+    let (mut film, mut sound) = (captures.gif.is_some().then(|| Film::new(game.target.lines)), Vec::new());
     if captures.wav.is_some() {
-        session.console.listen();
+        session.listen();
     }
     let played = session.start().and_then(|()| {
-        session.console.take_sound();
+        session.take_sound();
         (1..=frames).try_for_each(|frame| {
-            session.console.hold(script.at(frame));
             loop {
-                let ends_frame = session.picture().map_err(|failure| in_frame(failure, frame))?;
-                film.iter_mut().for_each(|film| film.add(session.console.screenshot()));
-                sound.extend(session.console.take_sound());
+                let ends_frame = session.play(script.at(frame)).map_err(|failure| in_frame(failure, frame))?;
+                film.iter_mut().for_each(|film| film.add(session.screenshot()));
+                sound.extend(session.take_sound());
                 if ends_frame {
                     return Ok(());
                 }
@@ -58,11 +58,11 @@ pub fn play(
         })
     });
     let files = [
-        captures.screenshot.as_ref().map(|path| Output::new(path, session.console.screenshot().to_png())),
+        captures.screenshot.as_ref().map(|path| Output::new(path, session.screenshot().to_png())),
         captures.gif.as_ref().zip(film).map(|(path, film)| Output::new(path, film.finish())),
         captures.wav.as_ref().map(|path| Output::new(path, wav(&sound))),
     ];
-    let kept = battery.iter_mut().try_for_each(|battery| battery.keep(session.console.battery_ram()));
+    let kept = battery.iter_mut().try_for_each(|battery| battery.keep(session.battery_ram()));
     (files.into_iter().flatten().collect(), played.and(kept))
 }
 

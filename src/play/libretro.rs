@@ -134,6 +134,21 @@ impl Core {
         _ = call!(self, "retro_run"());
     }
 
+    pub fn reset(&mut self) {
+        _ = call!(self, "retro_reset"());
+    }
+
+    /// The console's whole state, if the core can give it.
+    pub fn save(&mut self) -> Option<Vec<u8>> {
+        let mut state = vec![0; call!(self, "retro_serialize_size"() -> usize).ok()?];
+        let is_saved = call!(self, "retro_serialize"(state.as_mut_ptr() => *mut u8, state.len() => usize) -> bool);
+        is_saved.ok()?.then_some(state)
+    }
+
+    pub fn restore(&mut self, state: &[u8]) {
+        _ = call!(self, "retro_unserialize"(state.as_ptr() => *const u8, state.len() => usize) -> bool);
+    }
+
     pub fn screen(&self) -> Screen {
         ports().screen.clone()
     }

@@ -5,12 +5,14 @@ mod console;
 mod guard;
 pub mod headless;
 pub mod libretro;
+mod machine;
 mod meter;
 mod picture;
 pub mod profile;
 mod recording;
 mod script;
 mod session;
+mod snes;
 mod speaker;
 pub mod testing;
 pub mod window;
@@ -18,8 +20,9 @@ mod words;
 
 pub use battery::Battery;
 pub use console::{Console, FRAMES_PER_SECOND, Interrupt, Pads, Registers, SAMPLE_RATE, Step};
+pub use machine::Emulation;
 pub use meter::{Load, Meter};
-pub use picture::{HEIGHT, Picture, WIDTH};
+pub use picture::{Picture, WIDTH};
 pub use script::Script;
 pub use session::Session;
 

@@ -4,7 +4,6 @@ use crate::driver::MARK;
 use std::io::Cursor;
 
 pub const WIDTH: usize = 256;
-pub const HEIGHT: usize = 240;
 
 const DIFFERENT: [u8; 3] = [0xFF, 0x00, 0xFF];
 
@@ -13,16 +12,16 @@ const DIFFERENT: [u8; 3] = [0xFF, 0x00, 0xFF];
 pub struct Picture(pub Vec<[u8; 3]>);
 
 impl Picture {
-    pub fn from_png(bytes: &[u8]) -> Result<Self, String> {
+    pub fn from_png(bytes: &[u8], lines: usize) -> Result<Self, String> {
         let mut decoder = png::Decoder::new(Cursor::new(bytes));
         decoder.set_transformations(png::Transformations::normalize_to_color8());
         let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
         let (width, height) = reader.info().size();
-        if (width as usize, height as usize) != (WIDTH, HEIGHT) {
-            return Err(format!("it is {width}x{height}, and the screen is {WIDTH}x{HEIGHT}"));
+        if (width as usize, height as usize) != (WIDTH, lines) {
+            return Err(format!("it is {width}x{height}, and the screen is {WIDTH}x{lines}"));
         }
         let samples = reader.output_color_type().0.samples();
-        let mut pixels = vec![0; WIDTH * HEIGHT * samples];
+        let mut pixels = vec![0; WIDTH * lines * samples];
         reader.next_frame(&mut pixels).map_err(|error| error.to_string())?;
         Ok(Self(pixels.chunks(samples).map(|pixel| *pixel.first_chunk().unwrap_or(&[pixel[0]; 3])).collect()))
     }
@@ -33,7 +32,7 @@ impl Picture {
 
     /// The places of the pixels that differ, as X and Y.
     pub fn differences(&self, other: &Self) -> impl Iterator<Item = (usize, usize)> {
-        (0..WIDTH * HEIGHT).filter(|&at| self.0[at] != other.0[at]).map(|at| (at % WIDTH, at / WIDTH))
+        (0..self.0.len()).filter(|&at| self.0[at] != other.0[at]).map(|at| (at % WIDTH, at / WIDTH))
     }
 
     /// Three screens side by side: this one, the other, and their differences on a dimmed copy.
@@ -50,7 +49,7 @@ impl Picture {
 /// The mark lets a later run replace the file, which it would not do to a drawing.
 fn encode(width: usize, pixels: &[[u8; 3]]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, HEIGHT as u32);
+    let mut encoder = png::Encoder::new(&mut bytes, width as u32, (pixels.len() / width) as u32);
     encoder.set_color(png::ColorType::Rgb);
     (encoder.add_text_chunk("Comment".into(), MARK.into()))
         .and_then(|()| encoder.write_header()?.write_image_data(pixels.as_flattened()))

@@ -1,6 +1,6 @@
 //! A run as a GIF, and its sound as a WAV.
 
-use super::{FRAMES_PER_SECOND, HEIGHT, Picture, SAMPLE_RATE, WIDTH};
+use super::{FRAMES_PER_SECOND, Picture, SAMPLE_RATE, WIDTH};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::io::Cursor;
@@ -18,8 +18,8 @@ pub struct Film {
 }
 
 impl Film {
-    pub fn new() -> Self {
-        let mut encoder = gif::Encoder::new(Vec::new(), WIDTH as u16, HEIGHT as u16, &[]).expect(IN_MEMORY);
+    pub fn new(lines: usize) -> Self {
+        let mut encoder = gif::Encoder::new(Vec::new(), WIDTH as u16, lines as u16, &[]).expect(IN_MEMORY);
         encoder.set_repeat(gif::Repeat::Infinite).expect(IN_MEMORY);
         Self { encoder, last: None, frames: 0, hundredths: 0 }
     }
@@ -30,7 +30,7 @@ impl Film {
             return;
         }
         self.hundredths += u32::from(SHORTEST_DELAY);
-        let whole = [0, 0, WIDTH - 1, HEIGHT - 1];
+        let whole = [0, 0, WIDTH - 1, picture.0.len() / WIDTH - 1];
         let changed = match &mut self.last {
             Some((shown, part)) if *shown == picture && part.delay < u16::MAX - SHORTEST_DELAY => {
                 return part.delay += SHORTEST_DELAY;
@@ -64,7 +64,7 @@ fn bounding_box(points: impl Iterator<Item = (usize, usize)>) -> Option<[usize; 
 fn cut(picture: &Picture, [left, top, right, bottom]: [usize; 4]) -> gif::Frame<'static> {
     let mut colours = IndexSet::<_, FxBuildHasher>::default();
     let pixels = picture.0.chunks(WIDTH).take(bottom + 1).skip(top).flat_map(|row| &row[left..=right]);
-    // Only a test card that changes colour emphasis within the frame could show more than 256 colours.
+    // Only a frame whose colours change as it is drawn can show more than 256 colours.
     let buffer = pixels.map(|pixel| colours.insert_full(*pixel).0.min(255) as u8).collect();
     gif::Frame {
         delay: SHORTEST_DELAY,

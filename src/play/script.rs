@@ -3,16 +3,17 @@
 use super::Pads;
 use super::words::lines;
 use crate::diag::{Diagnostic, FileId};
+use crate::target::Target;
 use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Script(BTreeMap<u32, Pads>);
 
 impl Script {
-    pub fn parse(file: FileId, text: &str) -> Result<Self, Diagnostic> {
+    pub fn parse(file: FileId, text: &str, target: Target) -> Result<Self, Diagnostic> {
         let mut script = Self::default();
         for mut line in lines(file, text) {
-            script.0.insert(line.count("the number of a frame")?, line.pads()?);
+            script.0.insert(line.count("the number of a frame")?, line.pads(target)?);
             line.end()?;
         }
         Ok(script)

@@ -4,6 +4,7 @@ use super::guard::Guard;
 use super::{CANNOT_PLAY, Console, Interrupt, Step};
 use crate::diag::Diagnostic;
 use crate::driver::Game;
+use crate::target::Target;
 
 /// How many frames to wait for something that a working game does within a few.
 pub const PATIENCE: u32 = 600;
@@ -18,6 +19,10 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(game: &'a Game) -> Result<Self, Diagnostic> {
+        if game.target != Target::Nes {
+            let refusal = Diagnostic::error(CANNOT_PLAY, "only an NES game can be followed instruction by instruction");
+            return Err(refusal.hint("build it with `--target nes`, or use an SNES debugger with the .dbg file"));
+        }
         let console = Console::new(&game.rom).map_err(|error| {
             Diagnostic::error(CANNOT_PLAY, format!("cannot load the ROM: {error}")).hint("name a whole iNES file")
         })?;

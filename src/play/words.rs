@@ -2,8 +2,7 @@
 
 use super::{BAD_SCRIPT, Pads};
 use crate::diag::{Diagnostic, FileId, Span};
-
-const BUTTONS: [&str; 8] = ["a", "b", "select", "start", "up", "down", "left", "right"];
+use crate::target::Target;
 
 /// A piece of a file that knows its place.
 #[derive(Clone, Copy)]
@@ -73,17 +72,18 @@ impl<'a> Text<'a> {
     }
 
     /// The buttons of the first pad, and perhaps of the second.
-    pub fn pads(&mut self) -> Result<Pads, Diagnostic> {
-        let mut pad = || if self.starts_with_word("for") { Ok(0) } else { self.word().buttons() };
+    pub fn pads(&mut self, target: Target) -> Result<Pads, Diagnostic> {
+        let mut pad = || if self.starts_with_word("for") { Ok(0) } else { self.word().buttons(target) };
         Ok([pad()?, pad()?])
     }
 
-    fn buttons(mut self) -> Result<u8, Diagnostic> {
+    fn buttons(mut self, target: Target) -> Result<u16, Diagnostic> {
+        let names: Vec<_> = target.buttons.iter().map(|(name, _)| name.trim_start_matches("button_")).collect();
         let mut buttons = 0;
         while !matches!(self.text, "" | "-") {
             let name = self.take_while(|letter| letter != '+');
-            let bit = BUTTONS.iter().position(|button| button.eq_ignore_ascii_case(name.text));
-            let hint = || format!("the buttons are {}; join them with `+`, or write `-` for none", BUTTONS.join(", "));
+            let bit = names.iter().position(|button| button.eq_ignore_ascii_case(name.text));
+            let hint = || format!("the buttons are {}; join them with `+`, or write `-` for none", names.join(", "));
             buttons |= 1 << bit.ok_or_else(|| name.expected("a button").hint(hint()))?;
             self.skip("+");
         }

@@ -30,6 +30,8 @@ pub struct Console {
     pub last_address: u32,
     /// What the summary calls the RAM that large variables move to.
     pub further_ram: &'static str,
+    /// Those of its picture, which is 256 pixels wide.
+    pub lines: usize,
     pub oam_slots: u8,
     pub calls: &'static [Call],
     /// Each name with its mask.

@@ -26,7 +26,7 @@ fn game(source: &str) -> Project {
 }
 
 fn shot(project: &Project, name: &str) -> Picture {
-    Picture::from_png(&project.read(name)).unwrap()
+    Picture::from_png(&project.read(name), 240).unwrap()
 }
 
 #[test]

@@ -122,3 +122,64 @@ end.";
     let expected: Vec<_> = (1..=512u16).flat_map(u16::to_le_bytes).collect();
     assert_eq!(snes.run(30).vram()[0x8000..0x8400], expected);
 }
+
+const WALKER: &str = "program Walker;
+uses Console;
+const Steps: array[0..2] of byte = (1, 2, 3);
+var
+  X: word;
+  Large: array[0..9999] of byte;
+
+procedure Advance(Step: byte);
+begin
+  inc(X, Steps[Step]);
+end;
+
+procedure Advances; test;
+begin
+  Advance(2);
+  assert(X = 3);
+end;
+
+procedure Stumbles; test;
+begin
+  Advance(X + 3);
+end;
+
+begin
+  while true do
+  begin
+    NextFrame;
+    if Held(ButtonR) then Advance(1);
+    Large[X] := 7;
+    snes.set_background_color(X);
+  end;
+end.";
+
+#[test]
+fn pascal_tests_and_play_tests_run() {
+    let play = "press r for 5\nexpect X = 10\nexpect Large[X] = 7\nexpect Steps[2] = 3\nscreenshot red.png\n\
+        set X = 20\nhold r\nwait 1\nexpect X = 22\n";
+    let project = project(&WALKER.replace("9999", "999")).with("tests/walk.play", play);
+    let tested = project.nespc().args(["test", "main.pas", "--target", "snes", "--update"]).assert().code(1);
+    let said = String::from_utf8_lossy(&tested.get_output().stdout);
+    for line in ["main::Advances ... ok", "main::Stumbles ... FAILED", "walk.play ... ok", "main.pas:10:"] {
+        assert!(said.contains(line), "{said}");
+    }
+    let picture = nespc::assets::png::decode(&project.read("tests/red.snes.png")).unwrap();
+    assert_eq!((picture.height, picture.pixels[0].map(|part| part >> 3)), (224, [10, 0, 0, 31]));
+}
+
+#[test]
+fn a_game_plays_headless_or_names_the_core_that_it_lacks() {
+    let project = project(&WALKER.replace("9999", "999")).with("input", "1 r\n7 -\n");
+    project.run("nespc run main.pas --target snes --input input --frames 12 --screenshot a.png --gif a.gif");
+    assert_eq!(nespc::assets::png::decode(&project.read("a.png")).unwrap().pixels[0][0] >> 3, 12);
+
+    project.run("nespc main.pas --target snes");
+    assert!(project.text("main.dbg").contains("name=\"main.pas\""));
+    project.run("nespc run main.sfc --frames 10 --wav a.wav");
+    let refusal = project.refusal("run main.sfc --frames 1 --core tiles.chr");
+    assert!(refusal.contains("libretro-bsnes-mercury-balanced"), "{refusal}");
+    assert!(project.refusal("profile main.sfc").contains("only an NES game"));
+}

@@ -108,7 +108,7 @@ fn lag_shifts_neither_input_nor_screenshots() {
         }
     }
     let colour = &tetanes_core::ppu::Ppu::NTSC_PALETTE[3 * 12..][..3];
-    assert_eq!(Picture::from_png(&project.read("tests/a.png")).unwrap().0[0], colour);
+    assert_eq!(Picture::from_png(&project.read("tests/a.png"), 240).unwrap().0[0], colour);
 }
 
 #[test]
@@ -206,6 +206,6 @@ fn a_new_project_passes_its_test_and_shows_its_title() {
         project.nespc().arg("test").current_dir(project.path("g")).assert().success().get_output().stdout.clone();
     assert_says(&String::from_utf8_lossy(&said), &["catch.play ... ok"]);
     project.run("nespc run g --frames 120 --screenshot s.png");
-    let [shown, title] = ["s.png", "g/art/title.png"].map(|name| Picture::from_png(&project.read(name)).unwrap());
+    let [shown, title] = ["s.png", "g/art/title.png"].map(|name| Picture::from_png(&project.read(name), 240).unwrap());
     assert!(shown == title);
 }

@@ -26,6 +26,23 @@ begin
 end;
 {$endif}
 
+{$if defined(SNES) and defined(NESPC_GATE)}
+var
+  Running: boolean; external name 'snes_running'; zeropage;
+
+procedure PassGate; external name 'snes_pass_gate';
+
+procedure StartUpdate;
+begin
+  if Running then PassGate;
+end;
+{$define TURNS}
+{$else}
+procedure StartUpdate; inline;
+begin
+end;
+{$endif}
+
 {$ifndef METASPRITES}
 procedure step_animations;
 begin
@@ -42,6 +59,7 @@ end;
 procedure wait_frame;
 begin
   WaitForNmi;
+  StartUpdate;
   {$ifdef WAITS_IN_ROUTINE}
   Seen := FrameCount;
   {$endif}
@@ -58,6 +76,7 @@ begin
   while true do
   begin
     repeat until FrameCount <> Seen;
+    StartUpdate;
     Seen := FrameCount;
     Hold := true;
     PollPads;

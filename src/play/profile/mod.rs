@@ -4,9 +4,10 @@ mod page;
 mod table;
 
 use super::headless::in_frame;
-use super::{Console, HEIGHT, Load, Meter, Script, Session};
+use super::{Console, Load, Meter, Script, Session};
 use crate::diag::Diagnostic;
 use crate::driver::{Game, Line};
+use crate::target::Target;
 use crate::target::nes::cartridge::OAM_SLOTS;
 use std::cmp::Reverse;
 
@@ -154,11 +155,11 @@ impl Employers {
 }
 
 fn crowded(console: &Console) -> Vec<u8> {
-    let (mut sprites, height) = ([0; HEIGHT], console.sprite_height().unwrap_or(0));
+    let (mut sprites, height) = (vec![0; Target::Nes.lines], console.sprite_height().unwrap_or(0));
     for slot in 0..OAM_SLOTS as usize {
         // A sprite starts on the line below its Y.
         let top = usize::from(console.sprite(slot)[0]) + 1;
         sprites.iter_mut().skip(top).take(height).for_each(|count| *count += 1);
     }
-    (0..HEIGHT as u8).filter(|&line| sprites[usize::from(line)] > SPRITES_PER_SCANLINE).collect()
+    (0..Target::Nes.lines as u8).filter(|&line| sprites[usize::from(line)] > SPRITES_PER_SCANLINE).collect()
 }

@@ -1,5 +1,6 @@
 //! Finding, building and running a game's tests.
 
+mod gate;
 mod plays;
 mod procedures;
 mod steps;
@@ -7,7 +8,7 @@ mod updates;
 mod values;
 
 use super::session::PATIENCE;
-use super::{FAILED_TEST, Session};
+use super::{Emulation, FAILED_TEST, Session};
 use crate::diag::{Diagnostic, SourceFile, Sources};
 use crate::driver::{self, Game, Options, Outcome};
 use plays::Play;
@@ -23,6 +24,7 @@ pub struct Settings<'a> {
     /// Whether screenshots are written, and not compared.
     pub update: bool,
     pub check_plays: bool,
+    pub emulation: &'a Emulation,
 }
 
 /// Hears of the run as it goes.
@@ -58,6 +60,7 @@ struct Suite<'a> {
 
 /// Builds everything, then runs the tests. Nothing is run if a build fails.
 pub fn run(options: &Options, settings: &Settings, listener: &mut dyn Listener) -> Option<()> {
+    let options = &Options { defines: [&options.defines[..], &[gate::DEFINE.into()]].concat(), ..options.clone() };
     let root =
         options.manifest.as_ref().map_or(options.source.parent().unwrap_or(Path::new("")), |manifest| &manifest.root);
     let folder = root.join(FOLDER);
@@ -74,7 +77,11 @@ pub fn run(options: &Options, settings: &Settings, listener: &mut dyn Listener) 
     for Runner { game, tests } in runners.iter().flatten() {
         for (name, index) in tests {
             listener.started(name);
-            listener.finished(name, procedures::run(game, *index).map(|()| Vec::new()), &game.sources);
+            listener.finished(
+                name,
+                procedures::run(game, *index, settings.emulation).map(|()| Vec::new()),
+                &game.sources,
+            );
         }
     }
     for (Stage { game, globals }, path) in stage.iter().cycle().zip(&plays) {
@@ -82,8 +89,8 @@ pub fn run(options: &Options, settings: &Settings, listener: &mut dyn Listener) 
         listener.started(&name);
         let result = driver::read_text(path).and_then(|text| {
             let file = sources.push(SourceFile::new(path.display().to_string(), text.clone()));
-            Play { game, globals, folder: &folder, update: settings.update }
-                .run(&steps::parse(file, &text)?, &mut sources)
+            Play { game, globals, folder: &folder, update: settings.update, emulation: settings.emulation }
+                .run(&steps::parse(file, &text, game.target)?, &mut sources)
         });
         listener.finished(&name, result, &sources);
     }
@@ -127,7 +134,7 @@ impl Suite<'_> {
     /// A file that cannot be read names no variable, and fails when its turn comes.
     fn stage(&mut self, plays: &[PathBuf]) -> Option<Stage> {
         let texts: Vec<_> = plays.iter().flat_map(|path| driver::read_text(path)).collect();
-        let steps = texts.iter().flat_map(|text| steps::parse(Default::default(), text)).flatten();
+        let steps = texts.iter().flat_map(|text| steps::parse(Default::default(), text, self.options.target)).flatten();
         let names = steps.flat_map(|step| step.names()).map(str::to_lowercase).collect();
         let mut globals = Globals::default();
         let options = Options { checks: self.settings.check_plays, ..self.options.clone() };
@@ -148,7 +155,15 @@ fn play_name(path: &Path) -> String {
 fn run_to_main(session: &mut Session) -> Result<(), Diagnostic> {
     let main = session.game.map.symbol("nespc_main");
     let arrived = session.run_until(PATIENCE, |console| Some(console.registers().pc) == main)?;
-    arrived
-        .then_some(())
-        .ok_or_else(|| Diagnostic::error(FAILED_TEST, "the start-up code never reaches the Pascal program"))
+    arrived.then_some(()).ok_or_else(never_starts)
+}
+
+fn never_starts() -> Diagnostic {
+    Diagnostic::error(FAILED_TEST, "the start-up code never reaches the Pascal program")
+}
+
+fn never_updates(game: &Game) -> Diagnostic {
+    let nes = game.target.name;
+    Diagnostic::error(FAILED_TEST, format!("no update finished in {PATIENCE} frames"))
+        .hint(format!("after `{nes}.run`, an update ends at `{nes}.wait_frame`, or when the update callback returns"))
 }

@@ -1,12 +1,15 @@
 //! Running a play test.
 
+use super::gate::Gated;
 use super::steps::{Action, Condition, Step};
 use super::updates::Updates;
 use super::values::Globals;
 use crate::diag::{Diagnostic, SourceFile, Sources};
 use crate::driver::{self, Game, Output};
+use crate::play::machine::{Bus, Emulation};
 use crate::play::words::Text;
 use crate::play::{FAILED_TEST, Pads, Picture, Script, Session};
+use crate::target::Target;
 use std::path::{Path, PathBuf};
 
 pub struct Play<'a> {
@@ -16,11 +19,21 @@ pub struct Play<'a> {
     pub folder: &'a Path,
     /// Whether screenshots are written, and not compared.
     pub update: bool,
+    pub emulation: &'a Emulation,
+}
+
+/// A game that is played in finished updates, which lag does not shift as it shifts frames.
+pub trait Stepper {
+    fn update(&mut self, pads: Pads) -> Result<(), Diagnostic>;
+    /// The frame that shows the last update. Looking takes the game no time.
+    fn picture(&mut self) -> Picture;
+    fn bus(&mut self) -> &mut dyn Bus;
 }
 
 struct Run<'a> {
     play: &'a Play<'a>,
-    updates: Updates<'a>,
+    updates: Box<dyn Stepper + 'a>,
+    finished: u32,
     held: Pads,
     sources: &'a mut Sources,
     written: Vec<PathBuf>,
@@ -29,15 +42,20 @@ struct Run<'a> {
 impl Play<'_> {
     /// Returns the screenshots that it wrote. The input files that it reads join `sources`.
     pub fn run(&self, steps: &[Step], sources: &mut Sources) -> Result<Vec<PathBuf>, Diagnostic> {
-        let updates = Updates::start(Session::new(self.game)?)?;
-        let mut run = Run { play: self, updates, held: [0; 2], sources, written: Vec::new() };
+        let updates: Box<dyn Stepper> = match self.game.target {
+            Target::Nes => Box::new(Updates::start(Session::new(self.game)?)?),
+            Target::Snes => {
+                let mut gated = Gated::new(self.game, self.emulation)?;
+                gated.update([0; 2])?;
+                Box::new(gated)
+            }
+        };
+        let mut run = Run { play: self, updates, finished: 0, held: [0; 2], sources, written: Vec::new() };
         for step in steps {
             let Err(failure) = run.step(step) else { continue };
             let failure = match failure.span {
                 Some(span) if span.file == step.line.span.file => failure,
-                Some(_) => {
-                    failure.related(step.line.span, format!("after update {}, in this step", run.updates.finished))
-                }
+                Some(_) => failure.related(step.line.span, format!("after update {}, in this step", run.finished)),
                 None => failure.at(step.line.span),
             };
             return Err(run
@@ -73,28 +91,28 @@ impl Run<'_> {
                 self.expect(condition, step.line)
             }
             Action::Expect(condition) => self.expect(condition, step.line),
-            Action::Set(target, source) => self.play.globals.set(target, source, &mut self.updates.session),
+            Action::Set(target, source) => self.play.globals.set(target, source, self.updates.bus()),
             Action::Replay(name) => self.replay(&self.play.folder.join(name.text)),
             Action::Screenshot(name) => self.screenshot(self.play.folder.join(name.text)),
         }
     }
 
     fn wait(&mut self, count: u32) -> Result<(), Diagnostic> {
-        (0..count).try_for_each(|_| self.updates.update(self.held))
+        (0..count).try_for_each(|_| self.updates.update(self.held).map(|()| self.finished += 1))
     }
 
-    fn holds(&self, Condition { left, holds_if, right }: &Condition) -> Result<bool, Diagnostic> {
-        let value = |operand| self.play.globals.value(operand, &self.updates.session);
+    fn holds(&mut self, Condition { left, holds_if, right }: &Condition) -> Result<bool, Diagnostic> {
+        let mut value = |operand| self.play.globals.value(operand, self.updates.bus());
         Ok(holds_if.contains(&value(left)?.amount.cmp(&value(right)?.amount)))
     }
 
-    fn expect(&self, condition: &Condition, line: Text) -> Result<(), Diagnostic> {
+    fn expect(&mut self, condition: &Condition, line: Text) -> Result<(), Diagnostic> {
         if self.holds(condition)? {
             return Ok(());
         }
         let (globals, mut facts) = (self.play.globals, Vec::new());
         for operand in [&condition.left, &condition.right] {
-            let shown = globals.show(&globals.value(operand, &self.updates.session)?);
+            let shown = globals.show(&globals.value(operand, self.updates.bus())?);
             facts.extend(
                 (!shown.eq_ignore_ascii_case(operand.text.text)).then(|| format!("`{}` is {shown}", operand.text.text)),
             );
@@ -105,17 +123,22 @@ impl Run<'_> {
 
     fn replay(&mut self, path: &Path) -> Result<(), Diagnostic> {
         let file = self.sources.push(SourceFile::new(path.display().to_string(), driver::read_text(path)?));
-        let script = Script::parse(file, &self.sources[file].text)?;
+        let script = Script::parse(file, &self.sources[file].text, self.play.game.target)?;
         (1..=script.length()).try_for_each(|number| {
             self.held = script.at(number);
             self.wait(1)
         })
     }
 
-    fn screenshot(&mut self, path: PathBuf) -> Result<(), Diagnostic> {
+    fn screenshot(&mut self, mut path: PathBuf) -> Result<(), Diagnostic> {
+        let target = self.play.game.target;
+        if target != Target::Nes {
+            path.set_extension(format!("{}.png", target.name));
+        }
         let (actual, difference) = (self.updates.picture(), path.with_extension("diff.png"));
         let expected = driver::read(&path).map_err(|error| error.message).and_then(|bytes| {
-            Picture::from_png(&bytes).map_err(|error| format!("{} is no screenshot: {error}", path.display()))
+            Picture::from_png(&bytes, target.lines)
+                .map_err(|error| format!("{} is no screenshot: {error}", path.display()))
         });
         let accept = "if the game is right, `nespc test --update` saves what it shows";
         match expected {
@@ -145,6 +168,6 @@ impl Run<'_> {
     }
 
     fn failure(&self, fact: String) -> Diagnostic {
-        Diagnostic::error(FAILED_TEST, format!("{fact} after update {}", self.updates.finished))
+        Diagnostic::error(FAILED_TEST, format!("{fact} after update {}", self.finished))
     }
 }

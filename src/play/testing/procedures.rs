@@ -1,13 +1,15 @@
 //! Tests written in Pascal. One ROM holds them all, and its main block calls the one that a variable selects.
 
+use super::gate::Gated;
 use crate::diag::{Diagnostic, Span};
 use crate::driver::Game;
-use crate::play::{FAILED_TEST, Session};
+use crate::play::{Emulation, FAILED_TEST, Session};
 use crate::sema::Tree;
 use crate::sema::tree::{
     Body, Call, Callee, Case, Expr, ExprKind, Place, Role, Root, StatementKind, Storage, Variable,
 };
 use crate::sema::types::TypeId;
+use crate::target::Target;
 
 /// Holds a test's number, from 1, until that test returns.
 const SELECTOR: &str = "nespc_test";
@@ -54,15 +56,24 @@ pub fn install(tree: &mut Tree) -> Vec<Procedure> {
         .collect()
 }
 
-pub fn run(game: &Game, index: usize) -> Result<(), Diagnostic> {
+pub fn run(game: &Game, index: usize, emulation: &Emulation) -> Result<(), Diagnostic> {
+    let number = (index as u16 + 1).to_le_bytes();
+    let endless =
+        Diagnostic::error(FAILED_TEST, format!("the test is still running after {LONGEST_TEST_FRAMES} frames"))
+            .hint("look for a loop that never ends, or split the test");
+    if game.target == Target::Snes {
+        let mut snes = Gated::new(game, emulation)?.opened();
+        snes.write(SELECTOR, &number);
+        return snes
+            .run_until(LONGEST_TEST_FRAMES, [0; 2], |snes| snes.read(SELECTOR) == [0; 2])?
+            .then_some(())
+            .ok_or(endless);
+    }
     let mut session = Session::new(game)?;
     super::run_to_main(&mut session)?;
     let selector = game.map.symbol(SELECTOR).expect("it is public");
-    (selector..).zip((index as u16 + 1).to_le_bytes()).for_each(|(address, byte)| session.console.poke(address, byte));
-    if session.run_until(LONGEST_TEST_FRAMES, |console| console.peek(selector) | console.peek(selector + 1) == 0)? {
-        return Ok(());
-    }
-    let endless =
-        Diagnostic::error(FAILED_TEST, format!("the test is still running after {LONGEST_TEST_FRAMES} frames"));
-    Err(session.here(endless.hint("look for a loop that never ends, or split the test")))
+    (selector..).zip(number).for_each(|(address, byte)| session.console.poke(address, byte));
+    let has_ended =
+        session.run_until(LONGEST_TEST_FRAMES, |console| console.peek(selector) | console.peek(selector + 1) == 0)?;
+    has_ended.then_some(()).ok_or_else(|| session.here(endless))
 }

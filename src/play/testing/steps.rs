@@ -3,6 +3,7 @@
 use crate::diag::{Diagnostic, FileId};
 use crate::play::Pads;
 use crate::play::words::{Text, lines};
+use crate::target::Target;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 /// A minute of play.
@@ -58,16 +59,16 @@ pub enum Selector<'a> {
     Index(Operand<'a>),
 }
 
-pub fn parse(file: FileId, text: &str) -> Result<Vec<Step<'_>>, Diagnostic> {
+pub fn parse(file: FileId, text: &str, target: Target) -> Result<Vec<Step<'_>>, Diagnostic> {
     let step = |line| {
         let mut rest: Text = line;
-        let action = action(&mut rest)?;
+        let action = action(&mut rest, target)?;
         rest.end().map(|()| Step { line, action })
     };
     lines(file, text).map(step).collect()
 }
 
-fn action<'a>(rest: &mut Text<'a>) -> Result<Action<'a>, Diagnostic> {
+fn action<'a>(rest: &mut Text<'a>, target: Target) -> Result<Action<'a>, Diagnostic> {
     let command = rest.word();
     let count_after = |rest: &mut Text, word, default| if rest.skip_word(word) { updates(rest) } else { Ok(default) };
     Ok(match command.text.to_lowercase().as_str() {
@@ -75,8 +76,8 @@ fn action<'a>(rest: &mut Text<'a>) -> Result<Action<'a>, Diagnostic> {
             Action::WaitUntil(condition(rest)?, count_after(rest, "within", DEFAULT_LIMIT)?)
         }
         "wait" => Action::Wait(updates(rest)?),
-        "press" => Action::Press(something(rest, "a button")?.pads()?, count_after(rest, "for", 1)?),
-        "hold" => Action::Hold(something(rest, "a button")?.pads()?),
+        "press" => Action::Press(something(rest, "a button")?.pads(target)?, count_after(rest, "for", 1)?),
+        "hold" => Action::Hold(something(rest, "a button")?.pads(target)?),
         "release" => Action::Hold([0; 2]),
         "replay" => Action::Replay(file_name(rest)?),
         "set" => {

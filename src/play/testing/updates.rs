@@ -1,8 +1,10 @@
-//! Playing a game in finished updates, which lag does not shift as it shifts frames.
+//! Finding where an NES game's updates end, by watching its instructions.
 
+use super::plays::Stepper;
 use crate::diag::Diagnostic;
+use crate::play::machine::Bus;
 use crate::play::session::PATIENCE;
-use crate::play::{Console, FAILED_TEST, Interrupt, Meter, Pads, Picture, Session};
+use crate::play::{Console, Interrupt, Meter, Pads, Picture, Session};
 
 const WAIT_FRAME: &str = "nes_wait_frame";
 /// The far end of the stack.
@@ -10,8 +12,7 @@ const SPARE_RAM: u16 = 0x0100;
 const JMP: u8 = 0x4C;
 
 pub struct Updates<'a> {
-    pub session: Session<'a>,
-    pub finished: u32,
+    session: Session<'a>,
     meter: Meter,
     wait_frame: Option<u16>,
     running: Option<u16>,
@@ -39,24 +40,24 @@ impl<'a> Updates<'a> {
         // RAM means nothing until it has been cleared.
         super::run_to_main(&mut session)?;
         let meter = Meter::new(&mut session.console);
-        let mut updates =
-            Self { session, finished: 0, meter, wait_frame, running, hold, has_turns: false, last: Event::Waits };
+        let mut updates = Self { session, meter, wait_frame, running, hold, has_turns: false, last: Event::Waits };
         updates.next_event()?;
         Ok(updates)
     }
+}
 
-    pub fn update(&mut self, pads: Pads) -> Result<(), Diagnostic> {
+impl Stepper for Updates<'_> {
+    fn update(&mut self, pads: Pads) -> Result<(), Diagnostic> {
         self.session.console.hold(pads);
         self.next_event()?;
         while self.last == Event::TurnStarts {
             self.next_event()?;
         }
-        self.finished += 1;
         Ok(())
     }
 
-    /// The frame that shows the last update. A copy of the console draws it, so that looking takes no time.
-    pub fn picture(&self) -> Picture {
+    /// A copy of the console draws it.
+    fn picture(&mut self) -> Picture {
         let mut console = self.session.console.clone();
         let to_nmi = |console: &mut Console| {
             let pictures = std::iter::repeat_with(|| console.step()).filter(|step| step.ends_picture);
@@ -81,6 +82,12 @@ impl<'a> Updates<'a> {
         console.screenshot()
     }
 
+    fn bus(&mut self) -> &mut dyn Bus {
+        &mut self.session
+    }
+}
+
+impl Updates<'_> {
     fn next_event(&mut self) -> Result<(), Diagnostic> {
         let mut frames = 0;
         while frames < PATIENCE {
@@ -103,9 +110,7 @@ impl<'a> Updates<'a> {
             self.has_turns |= holds;
             return Ok(());
         }
-        let stuck = Diagnostic::error(FAILED_TEST, format!("no update finished in {PATIENCE} frames"))
-            .hint("after `nes.run`, an update ends at `nes.wait_frame`, or when the update callback returns");
-        Err(self.session.here(stuck))
+        Err(self.session.here(super::never_updates(self.session.game)))
     }
 
     fn is_set(&self, flag: Option<u16>) -> bool {

@@ -2,7 +2,7 @@
 
 use super::steps::{ONE, Operand, OperandKind, Selector};
 use crate::diag::{Diagnostic, Sources};
-use crate::play::Session;
+use crate::play::machine::Bus;
 use crate::play::words::Text;
 use crate::sema::tree::{Storage, Variable};
 use crate::sema::types::{Kind, TypeId, Types};
@@ -19,7 +19,7 @@ pub struct Globals {
 }
 
 enum Home {
-    Address(u16),
+    Address(u32),
     Symbol(String),
 }
 
@@ -29,7 +29,7 @@ pub struct Value {
     pub amount: i128,
     pub ty: TypeId,
     /// Nothing for a constant.
-    pub address: Option<u16>,
+    pub address: Option<u32>,
 }
 
 impl Globals {
@@ -46,7 +46,7 @@ impl Globals {
         Self { all, types: analysis.tree.types.clone(), homes }
     }
 
-    pub fn value(&self, operand: &Operand, session: &Session) -> Result<Value, Diagnostic> {
+    pub fn value(&self, operand: &Operand, bus: &dyn Bus) -> Result<Value, Diagnostic> {
         let constant = |amount, ty| Ok(Value { amount, ty, address: None });
         let (first, selectors) = match &operand.kind {
             OperandKind::Number(amount) => return constant(*amount, TypeId::FRACTION),
@@ -61,36 +61,36 @@ impl Globals {
             GlobalKind::Constant(raw) if selectors.is_empty() => return constant(raw * self.unit(*ty), *ty),
             GlobalKind::Constant(_) => return Err(first.error(format!("`{}` has no parts", first.text))),
             GlobalKind::Variable(_, offset) => {
-                let start = home.and_then(|home| home.address(session));
+                let start = home.and_then(|home| home.address(bus));
                 let missing = || first.error(format!("`{}` is not in the linked program", first.text));
-                (start.ok_or_else(missing)?.wrapping_add(offset as u16), *ty)
+                (start.ok_or_else(missing)?.wrapping_add_signed(offset), *ty)
             }
         };
         for selector in selectors {
-            let (offset, part) = self.select(ty, selector, session)?;
-            (address, ty) = (address.wrapping_add(offset as u16), part);
+            let (offset, part) = self.select(ty, selector, bus)?;
+            (address, ty) = (address.wrapping_add(offset), part);
         }
         if self.types.is_structured(ty) {
             let message = format!("`{}` is a whole `{}`", operand.text.text, self.types[ty].name);
             return Err(operand.text.error(message).hint("name one of its fields or elements"));
         }
-        let bytes = (0..self.types[ty].size as u16).rev().map(|byte| session.console.peek(address.wrapping_add(byte)));
+        let bytes = (0..self.types[ty].size).rev().map(|byte| bus.peek(address.wrapping_add(byte)));
         let (raw, count) = bytes.fold((0, 1), |(raw, count), byte| (raw << 8 | i128::from(byte), count << 8));
         let raw = if self.types[ty].signed && raw >= count / 2 { raw - count } else { raw };
         Ok(Value { amount: raw * self.unit(ty), ty, address: Some(address) })
     }
 
-    pub fn set(&self, target: &Operand, source: &Operand, session: &mut Session) -> Result<(), Diagnostic> {
-        let (Value { ty, address, .. }, value) = (self.value(target, session)?, self.value(source, session)?);
-        let Some(address) = address.filter(|address| session.console.rom_offset(*address).is_none()) else {
+    pub fn set(&self, target: &Operand, source: &Operand, bus: &mut dyn Bus) -> Result<(), Diagnostic> {
+        let (Value { ty, address, .. }, value) = (self.value(target, bus)?, self.value(source, bus)?);
+        let Some(address) = address.filter(|&address| bus.poke(address, bus.peek(address)).is_some()) else {
             return Err(target.text.expected("a variable"));
         };
         let (raw, (low, high)) = (value.amount / self.unit(ty), self.types.bounds(ty));
         if value.amount % self.unit(ty) != 0 || !(low..=high).contains(&raw) {
             return Err(source.text.error(format!("{} does not fit a `{}`", self.show(&value), self.types[ty].name)));
         }
-        for (byte, value) in (0..self.types[ty].size as u16).zip(raw.to_le_bytes()) {
-            session.console.poke(address.wrapping_add(byte), value);
+        for (byte, value) in (0..self.types[ty].size).zip(raw.to_le_bytes()) {
+            bus.poke(address.wrapping_add(byte), value);
         }
         Ok(())
     }
@@ -150,7 +150,7 @@ impl Globals {
     }
 
     /// The offset and the type of a field or an element.
-    fn select(&self, ty: TypeId, selector: &Selector, session: &Session) -> Result<(u32, TypeId), Diagnostic> {
+    fn select(&self, ty: TypeId, selector: &Selector, bus: &dyn Bus) -> Result<(u32, TypeId), Diagnostic> {
         let type_name = &self.types[ty].name;
         match selector {
             Selector::Field(name) => match self.types.field(ty, &name.text.to_lowercase()) {
@@ -161,7 +161,7 @@ impl Globals {
                 let elements = self.types.elements(ty).filter(|_| !matches!(self.types[ty].kind, Kind::Set(_)));
                 let (low, high, element) =
                     elements.ok_or_else(|| index.text.error(format!("`{type_name}` is no array")))?;
-                let value = self.value(index, session)?;
+                let value = self.value(index, bus)?;
                 let at = value.amount / ONE;
                 if value.amount % ONE != 0 || !(low.into()..=high.into()).contains(&at) {
                     return Err(index.text.error(format!("the index is {}, outside {low}..{high}", self.show(&value))));
@@ -173,17 +173,17 @@ impl Globals {
 }
 
 impl Home {
-    fn address(&self, session: &Session) -> Option<u16> {
+    fn address(&self, bus: &dyn Bus) -> Option<u32> {
         match self {
             Self::Address(address) => Some(*address),
-            Self::Symbol(symbol) => session.game.map.symbol(symbol),
+            Self::Symbol(symbol) => bus.game().map.address(symbol),
         }
     }
 }
 
 fn pin(variable: &mut Variable, number: usize) -> Home {
     match &variable.storage {
-        Storage::Absolute(address) => Home::Address(*address as u16),
+        Storage::Absolute(address) => Home::Address(*address),
         Storage::External(symbol) => Home::Symbol(symbol.clone()),
         storage => {
             variable.volatile = *storage == Storage::Global;

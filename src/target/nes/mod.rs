@@ -23,6 +23,7 @@ pub static CONSOLE: super::Console = super::Console {
     cpu: crate::isa::Cpu::M6502,
     last_address: 0xFFFF,
     further_ram: "cart RAM",
+    lines: 240,
     oam_slots: cartridge::OAM_SLOTS as u8,
     calls: calls::CALLS,
     buttons: calls::BUTTONS,

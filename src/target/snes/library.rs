@@ -18,6 +18,7 @@ const MODULES: &[Module] = modules! { "snes";
     runs: uploads,
     uploads: ,
     blocks: ,
+    gate: ,
     fail: ,
     data: ,
 };

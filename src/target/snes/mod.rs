@@ -12,6 +12,7 @@ pub static CONSOLE: super::Console = super::Console {
     cpu: crate::isa::Cpu::W65816,
     last_address: 0xFF_FFFF,
     further_ram: "work RAM",
+    lines: 224,
     oam_slots: 128,
     calls: calls::CALLS,
     buttons: calls::BUTTONS,

@@ -29,7 +29,7 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// The controller input in some lines of text.
 pub fn script(text: &str) -> Script {
-    Script::parse(Default::default(), text).unwrap()
+    Script::parse(Default::default(), text, Default::default()).unwrap()
 }
 
 /// A scratch folder in which commands run.
