@@ -4,7 +4,7 @@
 .include "nespc.inc"
 .export nes_uploads, nes_reserve_upload, nes_send_upload, nes_add_upload, nes_upload_byte
 .export nes_upload_waiting, nes_flush_uploads
-.exportzp nes_upload_head, nes_upload_tail, nes_upload_budget, nes_upload_blocked
+.exportzp nes_upload_count, nes_upload_head, nes_upload_tail, nes_upload_budget, nes_upload_blocked
 
 NES_UPLOAD_BYTES = 128
 

@@ -1,4 +1,4 @@
-{ What the units Screen, World and Split share, and the console's side of drawing tiles. Not for programs. }
+{ What the units Screen, World, Split and Sprites share, and the console's side of drawing tiles. Not for programs. }
 unit ConsoleVideo;
 
 interface
@@ -18,10 +18,25 @@ var
   { The camera: the point of the world at the field's top left. }
   ViewX: word = 0;
   ViewY: word = 0;
+  { For sprites that are made of tiles: whether the field shows a map, and the rows that others have drawn on, up to
+    but not including the second. }
+  MapShown: boolean = false;
+  OverdrawnFrom: byte = 0;
+  OverdrawnTo: byte = 0;
+
+procedure NoteOverdrawn(From, Stop: byte);
 
 {$ifdef SNES} {$include snes/video_interface.inc} {$else} {$include nes/video_interface.inc} {$endif}
 
 implementation
+
+procedure NoteOverdrawn(From, Stop: byte);
+begin
+  {$ifdef NESPC_TILE_SPRITES}
+  if (OverdrawnTo = 0) or (From < OverdrawnFrom) then OverdrawnFrom := From;
+  OverdrawnTo := max(OverdrawnTo, Stop);
+  {$endif}
+end;
 
 {$ifdef SNES} {$include snes/video.inc} {$else} {$include nes/video.inc} {$endif}
 

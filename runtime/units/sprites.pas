@@ -8,6 +8,7 @@ uses Art;
 
 const
   MaxSprites: 1..128 = 24; default;
+  MaxTileSprites: 1..128 = MaxSprites; default;
   ZLevels: 1..16 = 4; default;
   NoSprite = 0;
 
@@ -16,6 +17,8 @@ type
   TSprite = 0..$FFFFFF;
   TZ = 0..ZLevels - 1;
   TPlayback = (AsListed, Looping, Once, PingPong);
+  TFade = -4..4;
+  TBackEnd = (HardwareSprites, BackgroundTiles);
   TGroups = set of 0..7;
   { One sprite of a rig. Parent is the number of an earlier part, counted from 0. }
   TRigPart = record
@@ -60,11 +63,16 @@ procedure SetFlipX(S: TSprite; Flipped: boolean);
 procedure SetFlipY(S: TSprite; Flipped: boolean);
 procedure SetPalette(S: TSprite; Palette: byte);
 procedure ResetPalette(S: TSprite);
+{ From black to white, for all that shares the sprite's palette. }
+procedure SetFade(S: TSprite; Level: TFade);
+function FadeOf(S: TSprite): TFade;
 procedure SetBehind(S: TSprite; Behind: boolean);
 { A higher level is in front. }
 procedure SetZ(S: TSprite; Z: TZ);
 { For a root: its position, and its family's, is then on the screen and not in the world. }
 procedure FixToScreen(S: TSprite; Fixed: boolean);
+{ Counts while its sheet has both. }
+procedure SetBackEnd(S: TSprite; BackEnd: TBackEnd);
 function SpriteVisible(S: TSprite): boolean;
 function FlippedX(S: TSprite): boolean;
 function FlippedY(S: TSprite): boolean;
@@ -120,7 +128,7 @@ procedure GetHitBox(S: TSprite; out X, Y: smallint; out Width, Height: byte);
 
 implementation
 
-uses ConsoleVideo;
+uses ConsoleVideo {$ifdef NESPC_SPRITES_ON_MAPS}, World {$endif};
 
 {$include sheet_tables.inc}
 {$include sprites/slots.inc}
@@ -131,6 +139,15 @@ uses ConsoleVideo;
 {$include sprites/collision.inc}
 {$include sprites/drawing.inc}
 {$include nes/sprite_drawing.inc}
+
+{$ifdef NESPC_TILE_SPRITES}
+{$include sprites/tiles.inc}
+{$include nes/tile_sprites.inc}
+{$else}
+procedure SetBackEnd(S: TSprite; BackEnd: TBackEnd);
+begin
+end;
+{$endif}
 
 procedure UpdateSprites;
 var

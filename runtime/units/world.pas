@@ -48,6 +48,16 @@ function MapObject(Number: byte): TMapObject;
 { Whether ShowMap has been called since this was last asked. The unit Placed asks it. }
 function MapIsFresh: boolean;
 
+{$ifdef NESPC_TILE_SPRITES}
+{ For the unit Sprites: the blocks that the background holds, and the row of blocks in which it has one of the map's. }
+procedure GetWindow(out Column, Row, Width, Height: byte);
+function BackgroundRow(Row: byte): byte;
+{$ifndef SNES}
+function BlockTile(Block: TBlock; IsRight, IsLower: boolean): byte;
+function BlockPalette(Block: TBlock): byte;
+{$endif}
+{$endif}
+
 implementation
 
 uses Art, ConsoleVideo;
@@ -172,7 +182,24 @@ begin
   StopPicture;
   for Row := 0 to WindowRows - 1 do DrawRow(byte(Top + Row), ScreenRow(Row));
   StartPicture;
+  MapShown := true;
+  NoteOverdrawn(0, TileRows);
 end;
+
+{$ifdef NESPC_TILE_SPRITES}
+procedure GetWindow(out Column, Row, Width, Height: byte);
+begin
+  Column := Left;
+  Row := Top;
+  Width := WindowColumns;
+  Height := WindowRows;
+end;
+
+function BackgroundRow(Row: byte): byte;
+begin
+  Result := ScreenRow(FieldRow(byte(Row - Top)));
+end;
+{$endif}
 
 procedure PlaceMap(X, Y: smallint);
 begin

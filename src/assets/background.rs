@@ -30,6 +30,8 @@ pub struct Map {
 pub struct Screen {
     /// The nametable and its attributes, compressed.
     pub packed: Vec<u8>,
+    /// The nametable alone, as it is.
+    pub tiles: Vec<u8>,
     pub palettes: Palettes,
 }
 
@@ -143,8 +145,7 @@ impl Background {
             bytes.push(self.table.share(tile) as u8);
             attributes[row / 4 * 8 + column / 4] |= palette << attribute_shift(column, row);
         }
-        bytes.extend(attributes);
-        Screen { packed: pack::pack(&bytes), palettes: map.palettes }
+        Screen { packed: pack::pack(&[&bytes[..], &attributes].concat()), tiles: bytes, palettes: map.palettes }
     }
 
     pub(super) fn check_room(&self, lost: Vec<Rect>) -> Result<()> {

@@ -48,6 +48,8 @@ pub struct Art {
     pub maps: maps::Maps,
     pub sheets: Vec<SpriteSheet>,
     pub sprite_palettes: palettes::Palettes,
+    /// The colours of the tile sets, and of the sprites that are made of tiles.
+    pub tile_palettes: palettes::Palettes,
     /// Whether sprites use the second pattern table. With raw tiles, they share the first.
     pub two_tables: bool,
 }

@@ -2,13 +2,14 @@
 
 use super::BackEnds;
 use super::background::Background;
+use super::colors::CLEAR;
 use super::cutting::{Dot, hull};
 use super::image::Result;
-use super::palettes::Palette;
+use super::palettes::{Palette, Palettes};
 use super::sprites::{Drawing, Figure, colors, list};
 use super::tiles::Tile;
 
-/// A pose with no flip, a horizontal one, a vertical one and both. One that is not baked is left out of its picture.
+/// A pose with no flip, a horizontal one, a vertical one and both. A flip that is not baked is ignored.
 pub type Pictures = [TilePicture; 4];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,6 +22,13 @@ pub struct TilePicture {
     pub palette: u8,
     /// What that palette must hold.
     pub colors: Palette,
+}
+
+impl TilePicture {
+    pub fn suits(&self, palettes: &Palettes) -> bool {
+        let mut pairs = self.colors.iter().zip(palettes.palettes[usize::from(self.palette)]);
+        self.tiles.is_empty() || pairs.all(|(own, shown)| [CLEAR, shown].contains(own))
+    }
 }
 
 impl Background {

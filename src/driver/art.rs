@@ -14,6 +14,7 @@ use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
 use crate::assets::palettes::Palettes;
 use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
 use crate::assets::sprites::{self, Drawing, Figure, Sprites};
+use crate::assets::tile_sprites::Pictures;
 use crate::assets::{Art, Assets, SpriteSheet, aseprite, png};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::target::nes::art::{OWN_NAMES, generated_files, names};
@@ -89,6 +90,11 @@ impl Loader<'_> {
         let Sprites { mut sheets, table, palettes: sprite_palettes } =
             converted.map_err(|(index, refusal)| self.refuse_picture(&sprites[index], refusal))?;
         sheets.iter_mut().zip(pictures).for_each(|(sheet, pictures)| sheet.pictures = pictures);
+        let of_screens = screens.iter().map(|(_, file)| file.screens.iter().map(|it| it.palettes).collect());
+        let scenes = of_screens.chain(maps.maps.iter().map(|map| vec![map.palettes]));
+        for (entry, palettes) in manifest.screens.iter().chain(&manifest.maps).zip(scenes) {
+            self.check_tile_sprites(entry, &palettes, &sheets);
+        }
         if first.is_some() {
             assets.chr = Some(background.table.bytes().chain(table.bytes()).collect());
             assets.metasprites = sheets.iter().map(SpriteSheet::metasprite).collect();
@@ -101,6 +107,7 @@ impl Loader<'_> {
             maps,
             sheets,
             sprite_palettes,
+            tile_palettes: background.reserved,
             two_tables: first.is_some(),
         }))
     }
@@ -118,6 +125,19 @@ impl Loader<'_> {
             }
         }
         loaded
+    }
+
+    /// Warns of a screen or a map that had no room for the colours of the sprites that are made of tiles.
+    fn check_tile_sprites(&mut self, scene: &Entry, palettes: &[Palettes], sheets: &[SpriteSheet]) {
+        let suits = |[picture, ..]: &Pictures| palettes.iter().all(|palettes| picture.suits(palettes));
+        let shared = sheets.iter().zip(&self.manifest.sprites).filter(|(_, entry)| entry.palette.is_none());
+        let mut unsuited = shared.filter(|(sheet, _)| scene.palette.is_none() && !sheet.pictures.iter().all(suits));
+        if let Some((sheet, _)) = unsuited.next() {
+            let (file, name) = (scene.file.path.display(), &sheet.name);
+            let message = format!("{file}: its palettes have no room for the colours of `{name}` as tiles");
+            let hint = "use fewer colours; if that sprite never appears here, give this entry a `palette`";
+            self.said.push(Diagnostic::warning(COLORS_MERGED, message).at(self.span(scene.file.span)).hint(hint));
+        }
     }
 
     fn check_names(&self, art: &Art) -> Result<()> {

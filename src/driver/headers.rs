@@ -4,9 +4,10 @@ use super::bundle::marked;
 use super::outputs::{MARK, Output};
 use crate::isa::Mnemonic;
 use crate::sema::Tree;
-use crate::sema::tree::{Mode, Module, Routine, Storage};
+use crate::sema::tree::{Int, Mode, Module, Routine, Storage};
 use crate::sema::types::{Field, Kind, TypeId};
 use crate::target::Target;
+use indexmap::{IndexMap, IndexSet};
 use std::path::Path;
 
 const C_KEYWORDS: &str = "asm auto break case cdecl char const continue default do double else enum extern far fastcall \
@@ -33,6 +34,17 @@ struct Interface<'a> {
 }
 
 impl<'a> Interface<'a> {
+    /// The source's own, and the members of other units' enumerations that public routines take.
+    fn constants(&self) -> impl Iterator<Item = (&'a str, Int)> {
+        let parameters = self.routines().flat_map(|(_, routine)| &routine.signature.parameters);
+        let taken: IndexSet<_> = parameters.map(|it| it.ty).filter(|ty| self.tree.types.is_enum(*ty)).collect();
+        let all = self.tree.modules.iter().flat_map(|module| &module.constants);
+        let offered = self.module.constants.iter().chain(all.filter(|(.., ty)| taken.contains(ty)));
+        let mut constants = IndexMap::new();
+        offered.for_each(|(name, value, _)| _ = constants.entry(name.as_str()).or_insert(*value));
+        constants.into_iter()
+    }
+
     /// The named records, each after those that it holds.
     fn records(&self) -> Vec<(&'a str, TypeId, Vec<&'a Field>)> {
         let records = self.module.types.iter().filter_map(|(name, ty)| match &self.tree.types[*ty].kind {
@@ -53,7 +65,7 @@ impl<'a> Interface<'a> {
     fn for_ca65(&self, arguments: &str) -> String {
         let guard = format!("{}_PASCAL_INCLUDED", ascii(&self.module.name));
         let mut text = format!(".ifndef {guard}\n{guard} = 1\n\n");
-        for (name, value) in &self.module.constants {
+        for (name, value) in self.constants() {
             // One letter may be a register or an address size.
             let is_reserved = name.len() == 1 && "afsxyz".contains(&name.to_lowercase())
                 || Mnemonic::named(&name.to_lowercase()).is_some();
@@ -80,8 +92,8 @@ impl<'a> Interface<'a> {
     fn for_c(&self) -> String {
         let guard = format!("{}_PASCAL_H", ascii(&self.module.name).to_uppercase());
         let mut text = format!("#ifndef {guard}\n#define {guard}\n\n");
-        for (name, value) in self.module.constants.iter().filter(|(name, _)| name.is_ascii()) {
-            text += &match i16::try_from(*value) {
+        for (name, value) in self.constants().filter(|(name, _)| name.is_ascii()) {
+            text += &match i16::try_from(value) {
                 Ok(value) => format!("enum {{ {} = {value} }};\n", c_name(name)),
                 Err(_) => format!("#define {} ({value}L)\n", c_name(name)),
             };

@@ -176,6 +176,7 @@ impl Build<'_> {
             video::fit(&lowered.program, &lowered.usage, &self.sources, cartridge, &mut assets)?;
         }
         let linked = self.load_linked(&lowered, &mut toolchain)?;
+        symbols::withdraw_unnamed(&mut lowered.program, &linked, &self.sources);
         let rom = cartridge::rom(cartridge, &options.title(), &assets, &lowered)?;
         let setting = Setting { rom, assets: &assets, config: self.config()?, linked };
         let mut plan = self.plan(&lowered, &setting, options.level == Level::Speed, &mut toolchain)?;
@@ -185,6 +186,7 @@ impl Build<'_> {
         let mut module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
         if options.level == Level::Speed && module.as_ref().is_err_and(|fault| cartridge::may_shrink(fault, &lowered)) {
             lowered = self.lower(main, &cartridge, &assets, false)?;
+            symbols::withdraw_unnamed(&mut lowered.program, &setting.linked, &self.sources);
             plan = self.plan(&lowered, &setting, false, &mut toolchain)?;
             module = codegen::compile(&lowered.program, &self.sources, &plan.settings);
         }
@@ -204,6 +206,7 @@ impl Build<'_> {
     fn lower(&mut self, main: FileId, cartridge: &Cartridge, assets: &Assets, fast: bool) -> Result<Lowered> {
         let Options { defines, checks, source, target, .. } = self.options;
         let mut defines = [defines.clone(), cartridge.defines()].concat();
+        defines.extend(assets.art.iter().flat_map(crate::target::sheets::defines));
         defines.extend(fast.then(|| "NESPC_FAST".into()));
         let mut analysis = Analysis::new(sema::Options { defines, checks: *checks, target: *target });
         let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;

@@ -5,6 +5,7 @@ use super::toolchain::{Contents, Linked};
 use crate::diag::{Sources, Span};
 use crate::ir::{AsmPiece, Base, Function, Linkage, Op, Program, Storage};
 use crate::object::{Library, Object};
+use crate::target::Target;
 use crate::target::nes::library::{is_scheduled, is_sound};
 use indexmap::{IndexMap, IndexSet};
 use std::ops::Range;
@@ -148,4 +149,25 @@ pub fn of_linked(linked: &[Linked]) -> IndexSet<String> {
         }
     };
     linked.iter().flat_map(of_file).collect()
+}
+
+/// Withdraws the routines that standard units offer and no linked file names, so that they cost nothing.
+pub fn withdraw_unnamed(program: &mut Program, linked: &[Linked], sources: &Sources) {
+    // With no linked file, the user's own link may follow.
+    if linked.is_empty() {
+        return;
+    }
+    let mut named = of_linked(linked);
+    named.extend(Symbols::of(program, sources).words);
+    let in_library = |symbol: &str| {
+        let holds = |bytes: &[u8]| bytes.windows(symbol.len()).any(|word| word == symbol.as_bytes());
+        linked.iter().any(|file| matches!(&file.contents, Contents::Library(bytes) if holds(bytes)))
+    };
+    for function in program.functions.values_mut().filter(|function| sources[function.span.file].embedded) {
+        if let Linkage::Public { symbol: Some(symbol), .. } = &function.linkage
+            && !(Target::is_runtime_symbol(symbol) || named.contains(symbol) || in_library(symbol))
+        {
+            function.linkage = Linkage::Private;
+        }
+    }
 }

@@ -49,7 +49,7 @@ pub struct Module {
     /// The stores that give global variables their initial values.
     pub initial_values: Vec<Statement>,
     /// The scalar constants and enum members of a unit's interface, or of a program.
-    pub constants: Vec<(String, Int)>,
+    pub constants: Vec<(String, Int, TypeId)>,
     /// The types declared there.
     pub types: Vec<(String, TypeId)>,
 }

@@ -238,7 +238,9 @@ impl Checker<'_> {
         for (name, meaning) in self.interface(unit) {
             let module = &mut self.units.all[unit].module;
             match meaning {
-                Meaning::Constant(constant) => module.constants.extend(constant.value().map(|value| (name, value))),
+                Meaning::Constant(constant) => {
+                    module.constants.extend(constant.value().map(|value| (name, value, constant.ty)))
+                }
                 Meaning::Type(ty) => module.types.push((name, ty)),
                 _ => {}
             }

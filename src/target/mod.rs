@@ -6,6 +6,7 @@ pub mod nes;
 mod rom;
 pub mod sheets;
 pub mod snes;
+mod tile_pictures;
 
 pub use rom::{Cartridge, Rom};
 

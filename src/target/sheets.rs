@@ -3,12 +3,20 @@
 //! Frames are the poses of all sheets in turn, and steps are those of all animations. Number 0 of each is empty.
 
 use super::nes::art::{array, named};
-use crate::assets::{CollisionBox, Pose, SpriteSheet};
+use super::tile_pictures;
+use crate::assets::{Art, CollisionBox, Pose, SpriteSheet};
 use std::ops::RangeInclusive;
 
 /// The members that a sheet gives to `TAnimation`.
 pub fn animation_names(sheet: &SpriteSheet) -> impl Iterator<Item = String> {
     sheet.clips.iter().map(|clip| named(&format!("{}_{}", sheet.name, clip.name), ""))
+}
+
+/// The names that switch on the standard units' code for sprites that are made of tiles.
+pub fn defines(art: &Art) -> impl Iterator<Item = String> {
+    let tiles = tile_pictures::are_used(&art.sheets);
+    let names = [("NESPC_TILE_SPRITES", tiles), ("NESPC_SPRITES_ON_MAPS", tiles && !art.maps.maps.is_empty())];
+    names.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.into())
 }
 
 /// The pose of each frame.
@@ -62,6 +70,7 @@ pub fn include(sheets: &[SpriteSheet]) -> (&'static str, String) {
     text += &column("NextSteps", "TStep", &steps, |step| step.next);
     text += &column("StepAnimations", "0..ord(high(TAnimation))", &steps, |step| step.animation);
     text += &boxes(&frames(sheets).collect::<Vec<_>>());
+    text.extend(tile_pictures::are_used(sheets).then(|| tile_pictures::tables(sheets)));
     let case = if variants.is_empty() { variants } else { format!("  case Step of\n{variants}  end;\n") };
     text += "\nfunction NearestVariant(Step: TStep; Angle: byte; Scale: word): TVariant; inline;\n";
     ("sheet_tables.inc", text + &format!("begin\n  Result := 0;\n{case}end;\n"))

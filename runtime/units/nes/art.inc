@@ -29,6 +29,7 @@ begin
   StartScreen;
   Done := 0;
   while not Unpack(Starts[Which][Done]) do inc(Done);
+  {$ifdef NESPC_TILE_SPRITES} UseScenery(PlainScreens[Which]); {$endif}
   UseBackgroundPalette(PaletteOfScreen[Which]);
   Resume;
 end;

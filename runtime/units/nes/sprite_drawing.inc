@@ -86,3 +86,35 @@ begin
     NextSlot;
   end;
 end;
+
+var
+  Colors: array[0..7, 0..3] of byte; external name 'nes_palette';
+  ColorsChanged: boolean; external name 'nes_palette_changed'; zeropage;
+  { The colours of each palette before it was faded. }
+  Unfaded: array[0..7, 1..3] of byte;
+
+function Shaded(Color: byte; Level: TFade): byte;
+var
+  Shade: smallint;
+begin
+  if Level = 0 then exit(Color);
+  { The last columns are black, and rise through the greys. }
+  if Color and $0F >= $0D then Shade := 16 * (Level - 1) else Shade := Color + 16 * Level;
+  if Shade < 0 then Result := $0F else if Shade > $3F then Result := $30 else Result := Shade;
+end;
+
+{ Unlike a sprite's, this palette's number counts on into the background's. }
+procedure ShadePalette(Palette: byte; Before, Level: TFade);
+var
+  Entry, Color: byte;
+begin
+  Palette := Palette xor SpritePalettes;
+  for Entry := 1 to 3 do
+  begin
+    Color := Colors[Palette, Entry];
+    { A colour that is not as the last fade left it has been set since. }
+    if (Before = 0) or (Color <> Shaded(Unfaded[Palette, Entry], Before)) then Unfaded[Palette, Entry] := Color;
+    Colors[Palette, Entry] := Shaded(Unfaded[Palette, Entry], Level);
+  end;
+  ColorsChanged := true;
+end;

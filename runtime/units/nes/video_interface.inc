@@ -15,3 +15,22 @@ procedure SendScroll(X: word; Y: byte); external name 'nes_set_view';
 procedure SendBrightness(Level: shortint); external name 'nes_set_brightness';
 procedure StopPicture; external name 'nes_hide_picture';
 procedure StartPicture; external name 'nes_show_picture';
+
+{ For sprites that are made of tiles. These two draw over the scenery without changing it. }
+procedure SendCells(Column, Row: byte);
+procedure SendCellPalette(BlockColumn, BlockRow, Palette: byte);
+
+{$ifdef NESPC_TILE_SPRITES}
+const
+  KeptRows: 1..30 = 4; default;
+
+type
+  TCell = byte;
+
+{ Whether the next vblank has time for so many more runs. }
+function RunsFit(Count, Length: byte): boolean;
+{ The first page has just been filled with these tiles. }
+procedure UseScenery(Tiles: PByte);
+procedure FillFromScenery(Place, Count, Column, Row: byte);
+function SceneryPalette(BlockColumn, BlockRow: byte): byte;
+{$endif}

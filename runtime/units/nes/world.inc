@@ -38,6 +38,23 @@ begin
   SendPalette(Column, Row, BlockAttributes[Block]);
 end;
 
+{$ifdef NESPC_TILE_SPRITES}
+function BlockTile(Block: TBlock; IsRight, IsLower: boolean): byte;
+begin
+  if IsLower then
+    if IsRight then Result := BottomRightTiles[Block] else Result := BottomLeftTiles[Block]
+  else if IsRight then
+    Result := TopRightTiles[Block]
+  else
+    Result := TopLeftTiles[Block];
+end;
+
+function BlockPalette(Block: TBlock): byte;
+begin
+  Result := BlockAttributes[Block] and 3;
+end;
+{$endif}
+
 { Rounded, so that the top and the bottom each show half of the row that they share. }
 function RowInView: byte; inline;
 begin

@@ -21,17 +21,17 @@ var
 function BoxLeft(Slot: TSlot; Frame: TFrame): smallint; inline;
 begin
   if IsFlippedX(Looks[Slot]) then
-    Result := smallint(Xs[Slot].Whole - BoxLefts[Frame] - BoxWidths[Frame])
+    Result := smallint(Xs[Slot] - BoxLefts[Frame] - BoxWidths[Frame])
   else
-    Result := smallint(Xs[Slot].Whole + BoxLefts[Frame]);
+    Result := smallint(Xs[Slot] + BoxLefts[Frame]);
 end;
 
 function BoxTop(Slot: TSlot; Frame: TFrame): smallint; inline;
 begin
   if IsFlippedY(Looks[Slot]) then
-    Result := smallint(Ys[Slot].Whole - BoxTops[Frame] - BoxHeights[Frame])
+    Result := smallint(Ys[Slot] - BoxTops[Frame] - BoxHeights[Frame])
   else
-    Result := smallint(Ys[Slot].Whole + BoxTops[Frame]);
+    Result := smallint(Ys[Slot] + BoxTops[Frame]);
 end;
 
 var
@@ -52,8 +52,8 @@ begin
   end
   else
   begin
-    Found.X := smallint(Xs[Slot].Whole - Radii[Slot]);
-    Found.Y := smallint(Ys[Slot].Whole - Radii[Slot]);
+    Found.X := smallint(Xs[Slot] - Radii[Slot]);
+    Found.Y := smallint(Ys[Slot] - Radii[Slot]);
     Found.Width := 2 * Radii[Slot];
     Found.Height := 2 * Radii[Slot];
   end;
@@ -112,7 +112,7 @@ begin
   Across := min(Probe.Width + 2 * Reach, 255);
   Down := min(Probe.Height + 2 * Reach, 255);
   for Slot := From downto 1 do
-    if (byte(lo(Xs[Slot].Whole) - Left) <= Across) and (byte(lo(Ys[Slot].Whole) - Upper) <= Down) and
+    if (byte(lo(Xs[Slot]) - Left) <= Across) and (byte(lo(Ys[Slot]) - Upper) <= Down) and
       (Memberships[Slot] * Groups <> []) and (Slot <> Own) and TouchesProbe(Slot) then
       exit(HandleOf(Slot));
   Result := NoSprite;
@@ -134,8 +134,8 @@ var
 begin
   Reach := 2 * max(BoxReach, CircleReach);
   if not SpriteExists(S) or not SpriteExists(Other) then exit(false);
-  if byte(Xs[lo(S)].Whole - Xs[lo(Other)].Whole + Reach) > 2 * Reach then exit(false);
-  if byte(Ys[lo(S)].Whole - Ys[lo(Other)].Whole + Reach) > 2 * Reach then exit(false);
+  if byte(Xs[lo(S)] - Xs[lo(Other)] + Reach) > 2 * Reach then exit(false);
+  if byte(Ys[lo(S)] - Ys[lo(Other)] + Reach) > 2 * Reach then exit(false);
   ProbeWith(lo(S));
   Result := TouchesProbe(lo(Other));
 end;

@@ -14,6 +14,8 @@ var
   Levels: array[TSlot] of TZ;
   { The chosen palette plus 1, or 0 for the frame's own. }
   Palettes: array[TSlot] of byte;
+  { The sprites' palettes, then the background's. }
+  Fades: array[0..2 * SpritePalettes - 1] of TFade;
   { The first sprite to draw of each level. }
   Fronts: array[TZ] of TSlot;
   { The order of drawing starts beside this slot. }
@@ -121,6 +123,30 @@ begin
   ChangeLook(lo(S), PaletteBits, 0);
 end;
 
+function PaletteIn(Slot: TSlot): byte;
+begin
+  {$ifdef NESPC_TILE_SPRITES}
+  if IsOnTiles(Slot) then exit(SpritePalettes + TilePaletteIn(Slot, FramePictures[0, FrameIn(Slot)]));
+  {$endif}
+  Result := (MainPalettes[StepFrames[Steps[Slot]]] xor Looks[Slot]) mod SpritePalettes;
+end;
+
+procedure SetFade(S: TSprite; Level: TFade);
+var
+  Palette: byte;
+begin
+  if not SpriteExists(S) then exit;
+  Palette := PaletteIn(lo(S));
+  if Fades[Palette] = Level then exit;
+  ShadePalette(Palette, Fades[Palette], Level);
+  Fades[Palette] := Level;
+end;
+
+function FadeOf(S: TSprite): TFade;
+begin
+  if SpriteExists(S) then Result := Fades[PaletteIn(lo(S))] else Result := 0;
+end;
+
 procedure SetZ(S: TSprite; Z: TZ);
 begin
   if SpriteExists(S) then Levels[lo(S)] := min(Z, high(TZ));
@@ -144,12 +170,12 @@ end;
 
 function ScreenX(Slot: TSlot): smallint; inline;
 begin
-  if IsFixed(Looks[Slot]) then Result := Xs[Slot].Whole else Result := smallint(Xs[Slot].Whole - ViewX);
+  if IsFixed(Looks[Slot]) then Result := Xs[Slot] else Result := smallint(Xs[Slot] - ViewX);
 end;
 
 function ScreenY(Slot: TSlot): smallint; inline;
 begin
-  if IsFixed(Looks[Slot]) then Result := Ys[Slot].Whole else Result := smallint(Ys[Slot].Whole - ViewY + FieldTop);
+  if IsFixed(Looks[Slot]) then Result := Ys[Slot] else Result := smallint(Ys[Slot] - ViewY + FieldTop);
 end;
 
 function IsNearScreen(X, Y: smallint; Margin: byte): boolean; inline;
@@ -165,6 +191,7 @@ end;
 procedure Enqueue(Slot: TSlot); inline;
 begin
   if Looks[Slot] and HiddenBit <> 0 then exit;
+  {$ifdef NESPC_TILE_SPRITES} if IsOnTiles(Slot) and (HasPatch[Slot] or FoundPatch(Slot)) then exit; {$endif}
   Links[Slot] := Fronts[Levels[Slot]];
   Fronts[Levels[Slot]] := Slot;
 end;
@@ -240,4 +267,5 @@ begin
     end;
   end;
   FinishDrawing;
+  {$ifdef NESPC_TILE_SPRITES} DrawTiles; {$endif}
 end;

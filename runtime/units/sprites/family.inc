@@ -28,23 +28,23 @@ begin
   Parent := Parents[Slot];
   Look := Looks[Parent];
   Inherit(Slot, Look);
-  if Turned[Parent] then
+  if Turned[Parent] and UsesTurns then
     PlaceTurned(Slot, Parent)
   else
-    Follow(Slot, Parent, OffsetXs[Slot].Whole, OffsetYs[Slot].Whole, Look, false);
+    Follow(Slot, Parent, OffsetXs[Slot], OffsetYs[Slot], Look, false);
 end;
 
 { Puts a child at this offset from its parent, mirrored by these flips. }
 procedure Follow(Slot, Parent: TSlot; X, Y: smallint; Mirror: byte; IsTurned: boolean); inline;
 begin
   if (Mirror and FlipXBit <> 0) and (IsTurned or UsesFlipX) then
-    Xs[Slot].Whole := smallint(Xs[Parent].Whole - X)
+    Xs[Slot] := smallint(Xs[Parent] - X)
   else
-    Xs[Slot].Whole := smallint(Xs[Parent].Whole + X);
+    Xs[Slot] := smallint(Xs[Parent] + X);
   if (Mirror >= FlipYBit) and (IsTurned or UsesFlipY) then
-    Ys[Slot].Whole := smallint(Ys[Parent].Whole - Y)
+    Ys[Slot] := smallint(Ys[Parent] - Y)
   else
-    Ys[Slot].Whole := smallint(Ys[Parent].Whole + Y);
+    Ys[Slot] := smallint(Ys[Parent] + Y);
 end;
 
 procedure PlaceChildren(From: byte); noinline;
@@ -111,8 +111,8 @@ begin
   HasChildren[Parent] := true;
   if Turned[Parent] or Turned[Slot] then Rescaled := true;
   OwnLooks[Slot] := Looks[Slot] and not FixedBit;
-  Put(OffsetXs[Slot], X);
-  Put(OffsetYs[Slot], Y);
+  OffsetXs[Slot] := PutX(Slot, X);
+  OffsetYs[Slot] := PutY(Slot, Y);
   Enlist(Slot);
 end;
 
@@ -205,8 +205,8 @@ begin
   if not SpriteExists(S) or (Parents[Slot] = 0) then exit;
   Orphan(Slot);
   Looks[Slot] := (OwnLooks[Slot] and not (FlipXBit or FlipYBit)) or (Looks[Slot] and (FlipXBit or FlipYBit or FixedBit));
-  Xs[Slot].Fraction := 0;
-  Ys[Slot].Fraction := 0;
+  FractionXs[Slot] := 0;
+  FractionYs[Slot] := 0;
   OwnAngles[Slot] := Angles[Slot];
   OwnScales[Slot] := Scales[Slot];
 end;

@@ -1,42 +1,45 @@
 { Position, velocity and acceleration. }
 
 type
-  TCoordinate = record
-    Fraction: byte;
-    Whole: smallint;
-  end;
   { A velocity or an acceleration that the motion lacks is stale, and counts as 0. }
   TMotion = (Still, Moving, Accelerating);
 
 var
-  { In the world. A child's follow from its offsets, and have no fractions. }
-  Xs, Ys: array[TSlot] of TCoordinate;
-  OffsetXs, OffsetYs: array[TSlot] of TCoordinate;
+  { In the world. A child's follow from its offsets, to which its fractions belong. }
+  Xs, Ys, OffsetXs, OffsetYs: array[TSlot] of smallint;
+  FractionXs, FractionYs: array[TSlot] of byte;
   Motions: array[TSlot] of TMotion;
   SpeedXs, SpeedYs, PullXs, PullYs: array[TSlot] of fixed;
 
-function Exact(const Place: TCoordinate): longfixed; inline;
+function Exact(Whole: smallint; Fraction: byte): longfixed; inline;
 begin
-  Result := ((Place.Whole shl 8) or Place.Fraction) / 256;
+  Result := ((Whole shl 8) or Fraction) / 256;
 end;
 
-procedure Put(var Place: TCoordinate; Value: longfixed); inline;
+{ These two keep the fraction, and give the whole pixels. }
+function PutX(Slot: TSlot; Value: longfixed): smallint; inline;
 begin
-  Place.Fraction := lo(round(Value * 256));
-  Place.Whole := round(Value * 256) shr 8;
+  FractionXs[Slot] := lo(round(Value * 256));
+  Result := round(Value * 256) shr 8;
+end;
+
+function PutY(Slot: TSlot; Value: longfixed): smallint; inline;
+begin
+  FractionYs[Slot] := lo(round(Value * 256));
+  Result := round(Value * 256) shr 8;
 end;
 
 procedure Shift(Slot: TSlot; X, Y: fixed); inline;
 begin
   if Parents[Slot] = 0 then
   begin
-    Put(Xs[Slot], Exact(Xs[Slot]) + X);
-    Put(Ys[Slot], Exact(Ys[Slot]) + Y);
+    Xs[Slot] := PutX(Slot, Exact(Xs[Slot], FractionXs[Slot]) + X);
+    Ys[Slot] := PutY(Slot, Exact(Ys[Slot], FractionYs[Slot]) + Y);
   end
   else
   begin
-    Put(OffsetXs[Slot], Exact(OffsetXs[Slot]) + X);
-    Put(OffsetYs[Slot], Exact(OffsetYs[Slot]) + Y);
+    OffsetXs[Slot] := PutX(Slot, Exact(OffsetXs[Slot], FractionXs[Slot]) + X);
+    OffsetYs[Slot] := PutY(Slot, Exact(OffsetYs[Slot], FractionYs[Slot]) + Y);
   end;
 end;
 
@@ -55,13 +58,13 @@ begin
   if not SpriteExists(S) then exit;
   if Parents[lo(S)] = 0 then
   begin
-    Put(Xs[lo(S)], X);
-    Put(Ys[lo(S)], Y);
+    Xs[lo(S)] := PutX(lo(S), X);
+    Ys[lo(S)] := PutY(lo(S), Y);
   end
   else
   begin
-    Put(OffsetXs[lo(S)], X);
-    Put(OffsetYs[lo(S)], Y);
+    OffsetXs[lo(S)] := PutX(lo(S), X);
+    OffsetYs[lo(S)] := PutY(lo(S), Y);
   end;
 end;
 
@@ -72,36 +75,34 @@ end;
 
 function ExactX(S: TSprite): longfixed;
 begin
-  if not SpriteExists(S) then exit(0);
-  if Parents[lo(S)] = 0 then Result := Exact(Xs[lo(S)]) else Result := Exact(OffsetXs[lo(S)]);
+  if SpriteExists(S) then Result := Exact(SpriteX(S), FractionXs[lo(S)]) else Result := 0;
 end;
 
 function ExactY(S: TSprite): longfixed;
 begin
-  if not SpriteExists(S) then exit(0);
-  if Parents[lo(S)] = 0 then Result := Exact(Ys[lo(S)]) else Result := Exact(OffsetYs[lo(S)]);
+  if SpriteExists(S) then Result := Exact(SpriteY(S), FractionYs[lo(S)]) else Result := 0;
 end;
 
 function SpriteX(S: TSprite): smallint;
 begin
   if not SpriteExists(S) then exit(0);
-  if Parents[lo(S)] = 0 then Result := Xs[lo(S)].Whole else Result := OffsetXs[lo(S)].Whole;
+  if Parents[lo(S)] = 0 then Result := Xs[lo(S)] else Result := OffsetXs[lo(S)];
 end;
 
 function SpriteY(S: TSprite): smallint;
 begin
   if not SpriteExists(S) then exit(0);
-  if Parents[lo(S)] = 0 then Result := Ys[lo(S)].Whole else Result := OffsetYs[lo(S)].Whole;
+  if Parents[lo(S)] = 0 then Result := Ys[lo(S)] else Result := OffsetYs[lo(S)];
 end;
 
 function WorldX(S: TSprite): smallint;
 begin
-  if SpriteExists(S) then Result := Xs[lo(S)].Whole else Result := 0;
+  if SpriteExists(S) then Result := Xs[lo(S)] else Result := 0;
 end;
 
 function WorldY(S: TSprite): smallint;
 begin
-  if SpriteExists(S) then Result := Ys[lo(S)].Whole else Result := 0;
+  if SpriteExists(S) then Result := Ys[lo(S)] else Result := 0;
 end;
 
 procedure SetVelocity(S: TSprite; X, Y: fixed);

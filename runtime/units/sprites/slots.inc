@@ -58,8 +58,8 @@ begin
     Refuse;
     exit(NoSprite);
   end;
-  Xs[Slot].Whole := X;
-  Ys[Slot].Whole := Y;
+  Xs[Slot] := X;
+  Ys[Slot] := Y;
   Looks[Slot] := 0;
   Parents[Slot] := 0;
   Rewind(Slot, Animation);
@@ -72,8 +72,8 @@ begin
   Links[Slot] := FirstFree;
   FirstFree := Slot;
   Looks[Slot] := HiddenBit;
-  Xs[Slot].Fraction := 0;
-  Ys[Slot].Fraction := 0;
+  FractionXs[Slot] := 0;
+  FractionYs[Slot] := 0;
   Timers[Slot] := 0;
   Tags[Slot] := 0;
   Motions[Slot] := Still;
@@ -87,6 +87,7 @@ begin
   Radii[Slot] := 0;
   Levels[Slot] := 0;
   Palettes[Slot] := 0;
+  {$ifdef NESPC_TILE_SPRITES} Shunned[Slot] := 0; {$endif}
 end;
 
 procedure DisposeSprite(S: TSprite);

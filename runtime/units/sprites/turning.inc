@@ -115,8 +115,8 @@ begin
   FindBasis(Angle and 63, Scales[Parent], Sine, Cosine);
 
   { The offset lends whole quarters to the angle, until it has no sign. }
-  X := OffsetXs[Slot].Whole;
-  Y := OffsetYs[Slot].Whole;
+  X := OffsetXs[Slot];
+  Y := OffsetYs[Slot];
   if X >= 0 then
   begin
     if Y >= 0 then

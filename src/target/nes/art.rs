@@ -3,14 +3,14 @@
 use crate::assets::Art;
 use crate::assets::background::Screens;
 use crate::assets::palettes::Palettes;
-use crate::target::sheets;
+use crate::target::{sheets, tile_pictures};
 use indexmap::IndexSet;
 use std::fmt::Display;
 
 const FILE_NAME: &str = "art.pas";
 /// What the unit declares in any project, and the name that a sheet's would hide.
 pub const OWN_NAMES: &str = "SpritePalette NoAnimation TAnimation TPalette TScreen PaletteOfScreen ShowScreen \
-    UseBackgroundPalette UseSpritePalette nes.";
+    UseBackgroundPalette UseSpritePalette TileSpritePalette PlainScreens nes.";
 
 /// The names that each palette, each tile set, each file of screens and then each sheet declares.
 pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
@@ -55,20 +55,28 @@ fn unit(art: &Art) -> String {
     }
 
     let mut hidden = String::new();
+    let has_tile_sprites = tile_pictures::are_used(&art.sheets);
+    if has_tile_sprites {
+        text += &format!("  TileSpritePalette: TPalette = {};\n", colors(&art.tile_palettes));
+        hidden += "uses ConsoleVideo;\n\n";
+    }
     if !screens.is_empty() {
         let palettes = list(screens.iter().map(|screen| colors(&screen.palettes)));
         text += &format!("  PaletteOfScreen: array[TScreen] of TPalette = {palettes};\n\n{{$define SCREENS}}\n");
         text += "procedure ShowScreen(Which: TScreen);\n";
-        let mut streams = IndexSet::new();
-        let starts = list(screens.iter().map(|screen| format!("@Packed_{}[0]", streams.insert_full(&screen.packed).0)));
-        hidden += "const\n";
-        hidden.extend(
-            streams.iter().enumerate().map(|(number, bytes)| array(&format!("Packed_{number}"), "byte", bytes)),
-        );
-        hidden += &format!("  Starts: array[TScreen] of ^byte = {starts};\n");
+        hidden += &of_screens("Starts", screens.iter().map(|screen| &screen.packed));
+        hidden.extend(has_tile_sprites.then(|| of_screens("PlainScreens", screens.iter().map(|screen| &screen.tiles))));
     }
     text += "procedure UseBackgroundPalette(const Colors: TPalette);\nprocedure UseSpritePalette(const Colors: TPalette);\n";
     text + &format!("\nimplementation\n\n{hidden}\n{{$include nes/art.inc}}\n\nend.\n")
+}
+
+/// A table that points to some bytes of each screen.
+fn of_screens<'a>(name: &str, each: impl Iterator<Item = &'a Vec<u8>>) -> String {
+    let mut all = IndexSet::new();
+    let starts = list(each.map(|bytes| format!("@{name}_{}[0]", all.insert_full(bytes).0)));
+    let arrays = all.iter().enumerate().map(|(number, bytes)| array(&format!("{name}_{number}"), "byte", bytes));
+    format!("const\n{}  {name}: array[TScreen] of ^byte = {starts};\n", arrays.collect::<String>())
 }
 
 /// `boss_room` and `Screen` make `BossRoomScreen`.
