@@ -126,7 +126,8 @@ impl Code {
 
     pub fn lines(mut self, byte_price: f32, lir: &Lir) -> Vec<Line> {
         self.skip_empty();
-        let order = super::reach::within_reach(&self, self.chains(byte_price), byte_price, lir);
+        let chains = self.chains(byte_price);
+        let order = super::reach::within_reach(&mut self, chains, byte_price, lir);
         let mut lines = Vec::new();
         for (position, &at) in order.iter().enumerate() {
             let (block, next) = (&self.blocks[at], order.get(position + 1).copied());

@@ -1,12 +1,13 @@
-//! Orders chains of blocks so that the busy branches reach their targets, and need no jump to do it.
+//! Orders chains of blocks so that the busy branches reach their targets, and gives the others a jump to share.
 
-use super::code::{Code, Ending};
+use super::code::{Code, CodeBlock, Ending};
 use super::lir::Lir;
 use super::moves::{mode, size};
 use super::state::Argument;
 
 /// A little short of what a branch reaches, since the sizes are not yet exact.
 const REACH: i32 = 120;
+const RELAY_REACH: i32 = 105;
 /// Bounds the work for a routine, in blocks placed.
 const EFFORT: usize = 60_000;
 
@@ -18,7 +19,7 @@ struct Branch {
 }
 
 /// The first chain stays first.
-pub fn within_reach(code: &Code, mut chains: Vec<Vec<usize>>, byte_price: f32, lir: &Lir) -> Vec<usize> {
+pub fn within_reach(code: &mut Code, mut chains: Vec<Vec<usize>>, byte_price: f32, lir: &Lir) -> Vec<usize> {
     let (sizes, branches) = (sizes(code, &chains, lir), branches(code, byte_price));
     let mut starts = vec![0; sizes.len()];
     let mut too_long = |chains: &[Vec<usize>]| -> Vec<&Branch> {
@@ -54,11 +55,54 @@ pub fn within_reach(code: &Code, mut chains: Vec<Vec<usize>>, byte_price: f32, l
             }
         }
     }
-    chains.concat()
+    add_relays(code, &chains, &sizes)
+}
+
+/// A far branch that is seldom taken goes to a jump between two chains, so that the common way need not hop over one.
+fn add_relays(code: &mut Code, chains: &[Vec<usize>], sizes: &[i32]) -> Vec<usize> {
+    let (mut starts, mut gaps, mut at) = (vec![0; sizes.len()], Vec::new(), 0);
+    for chain in chains {
+        for &block in chain {
+            starts[block] = at;
+            at += sizes[block];
+        }
+        gaps.push((at, Vec::<(usize, usize)>::new()));
+    }
+    for &from in chains.iter().flat_map(|chain| &chain[..chain.len() - 1]) {
+        let (end, weight) = (starts[from] + sizes[from], code.blocks[from].weight);
+        let Ending::Branch(test, mut targets) = code.blocks[from].ending else { continue };
+        let nearby = gaps.partition_point(|gap| gap.0 < end - RELAY_REACH)
+            ..gaps.partition_point(|gap| gap.0 <= end + RELAY_REACH);
+        for target in
+            targets.iter_mut().filter(|(to, taken)| (starts[*to] - end).abs() > REACH && 2.0 * taken <= weight)
+        {
+            let to = target.0;
+            let shared = gaps[nearby.clone()].iter().flat_map(|gap| &gap.1).find(|relay| relay.0 == to).copied();
+            let nearest = gaps[nearby.clone()].iter_mut().min_by_key(|gap| (gap.0 - end).abs());
+            let new = || {
+                let relays = &mut nearest?.1;
+                relays.push((to, code.blocks.len()));
+                code.blocks.push(CodeBlock {
+                    lines: Vec::new(),
+                    ending: Ending::Jump(*target),
+                    weight: target.1,
+                    rank: 0,
+                });
+                relays.last().copied()
+            };
+            target.0 = shared.or_else(new).map_or(to, |relay| relay.1);
+        }
+        code.blocks[from].ending = Ending::Branch(test, targets);
+    }
+    chains
+        .iter()
+        .zip(gaps)
+        .flat_map(|(chain, gap)| chain.iter().copied().chain(gap.1.into_iter().map(|relay| relay.1)))
+        .collect()
 }
 
 fn sizes(code: &Code, chains: &[Vec<usize>], lir: &Lir) -> Vec<i32> {
-    let size = |block: &super::code::CodeBlock| {
+    let size = |block: &CodeBlock| {
         let lines = block
             .lines
             .iter()
@@ -84,7 +128,7 @@ fn branches(code: &Code, byte_price: f32) -> Vec<Branch> {
             branches.extend(distinct.into_iter().flatten().map(|(to, weight)| Branch {
                 from,
                 to,
-                cost: block.weight + weight + 3.0 * byte_price,
+                cost: 3.0 * (weight + byte_price) + 0.3 * block.weight,
             }));
         }
     }
