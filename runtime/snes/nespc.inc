@@ -130,6 +130,10 @@ SNES_DOWN   = $81
 
 .global snes_queue_upload, snes_send_uploads, snes_flush_uploads, snes_await_uploads, snes_upload_budget
 .globalzp snes_upload, snes_upload_head, snes_upload_tail, snes_upload_backlog, snes_upload_busy, snes_upload_blocked
+.globalzp snes_upload_starved
+
+.global snes_open_piece, snes_read_piece, snes_stream, snes_slot_is_waiting, snes_slot_wanted
+.globalzp snes_piece_cursor
 
 .global snes_runs, snes_reserve_run, snes_send_run
 

@@ -139,7 +139,13 @@ vblank: lda snes_hold
     .endif
 held:
     .ifdef ::SNES_WITH_VBLANK_HOOK
+      .ifdef ::SNES_WITH_UPLOADS
+        ; If the hook has left no time for an upload, it gives way once.
+        lsr snes_upload_starved
+        bcs hooked
+      .endif
         jsr snes_vblank_hook
+hooked:
     .endif
     .ifdef ::SNES_WITH_SCROLL
         lda snes_hold

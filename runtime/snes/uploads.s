@@ -15,6 +15,7 @@ snes_upload_tail:       .res 1          ; the place of the next to come
 snes_upload_backlog:    .res 2          ; the bytes that wait
 snes_upload_busy:       .res 1          ; not 0 while the main program changes an upload, or sends them itself
 snes_upload_blocked:    .res 1          ; not 0 while it waits for room, in which case a half-built frame is no hindrance
+snes_upload_starved:    .res 1          ; 1 if a vblank had no time for the first upload
 snes_bytes_left:        .res 2
 snes_time_left:         .res 2          ; in the bytes that DMA could move
 
@@ -121,10 +122,21 @@ again:  rep #$20
         lda snes_upload_blocked
         bne send
         lda snes_hold
-        beq send
+        bne done
+send:   lda snes_upload_head
+        cmp snes_upload_tail
+        beq done
+        pha
+        jsr in_time
+        pla
+        cmp snes_upload_head
+        bne done
+        lda #1
+        sta snes_upload_starved
 done:   rts
 
-send:   jsr snes_read_line
+in_time:
+        jsr snes_read_line
         eor #$FF
         sec
         adc #LINES

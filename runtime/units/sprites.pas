@@ -10,6 +10,8 @@ const
   MaxSprites: 1..128 = 24; default;
   MaxTileSprites: 1..128 = MaxSprites; default;
   ZLevels: 1..16 = 4; default;
+  { On the SNES, the video memory that a sprite of a streamed sheet takes, unless a frame needs more. }
+  SlotBytes: 256..4096 = 1024; default;
   NoSprite = 0;
 
 type
@@ -138,11 +140,11 @@ uses ConsoleVideo {$ifdef NESPC_SPRITES_ON_MAPS}, World {$endif};
 {$include sprites/turning.inc}
 {$include sprites/collision.inc}
 {$include sprites/drawing.inc}
-{$include nes/sprite_drawing.inc}
+{$ifdef SNES} {$include snes/sprite_drawing.inc} {$else} {$include nes/sprite_drawing.inc} {$endif}
 
 {$ifdef NESPC_TILE_SPRITES}
 {$include sprites/tiles.inc}
-{$include nes/tile_sprites.inc}
+{$ifdef SNES} {$include snes/tile_sprites.inc} {$else} {$include nes/tile_sprites.inc} {$endif}
 {$else}
 procedure SetBackEnd(S: TSprite; BackEnd: TBackEnd);
 begin

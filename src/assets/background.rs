@@ -2,7 +2,7 @@
 
 use super::colors::{BLACK, CLEAR, ColorSet, Picture, members, set_of};
 use super::image::{MISMATCH, Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
-use super::palettes::Palettes;
+use super::palettes::{Colors, Palettes};
 use super::tiles::{TABLE_TILES, Table, Tile};
 use super::{ATTRIBUTE_BYTES, COLUMNS, ROWS, pack};
 use rustc_hash::FxHashSet;
@@ -28,11 +28,11 @@ pub struct Map {
 
 #[derive(Clone, Debug)]
 pub struct Screen {
-    /// The nametable and its attributes, compressed.
+    /// As the console's runtime reads it. On the NES, the nametable and its attributes, compressed.
     pub packed: Vec<u8>,
     /// The nametable alone, as it is.
     pub tiles: Vec<u8>,
-    pub palettes: Palettes,
+    pub palettes: Colors,
 }
 
 /// The screens of one file, row by row.
@@ -43,12 +43,15 @@ pub struct Screens {
 }
 
 /// Tiles with consecutive numbers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TileSet {
     pub first: usize,
     pub count: usize,
     /// Of a picture: its palettes, and which of them each tile wants.
-    pub colors: Option<(Palettes, Vec<u8>)>,
+    pub colors: Option<(Colors, Vec<u8>)>,
+    /// Of a stream: the tiles of each frame, as the console has them.
+    pub frames: Vec<Vec<u8>>,
+    pub for_sprites: bool,
 }
 
 /// What the user has settled about a picture's colours.
@@ -75,45 +78,57 @@ impl Background {
         let first = self.table.tiles.len();
         tiles.iter().for_each(|tile| _ = self.table.push(*tile));
         self.check_room(Vec::new())?;
-        Ok(TileSet { first, count: tiles.len(), colors: None })
+        Ok(TileSet { first, count: tiles.len(), ..TileSet::default() })
     }
 
     pub fn add_tile_picture(&mut self, picture: &Picture, coloring: Coloring) -> Result<TileSet> {
-        let (width, height) = (picture.image.width, picture.image.frame_height);
-        if width % 8 != 0 || height % 8 != 0 {
-            let message = format!("{width} by {height} pixels are no whole number of tiles");
-            return Err(Refusal::new(MISMATCH, message, "make both sides multiples of 8, with no gaps between tiles"));
-        }
-        if picture.image.pixels.len() > 64 * MAX_TILE_PLACES {
-            let message = format!("it has places for over {MAX_TILE_PLACES} tiles, and {TABLE_TILES} fit");
-            return Err(Refusal::new(TOO_MANY_TILES, message, "crop it, or list it under `[screens]`"));
-        }
+        check_tile_picture(picture)?;
         let map = self.convert(picture, picture.image.area(), TILE_CELL, coloring)?;
+        self.reserve(&map, coloring);
+        let (tiles, numbers): (Vec<_>, Vec<_>) = map.cells.into_iter().unzip();
+        let tiles = without_blank_end(&tiles);
+        Ok(TileSet {
+            colors: Some((Colors::Nes(map.palettes), numbers[..tiles.len()].into())),
+            ..self.add_tiles(tiles)?
+        })
+    }
+
+    /// All the frames have one palette, since a frame changes no attributes.
+    pub fn add_tile_frames(&mut self, picture: &Picture, frames: &[Rect], coloring: Coloring) -> Result<TileSet> {
+        let area = picture.image.area();
+        let map = self.convert(picture, area, area.width.max(area.height).max(2 * SCREEN_CELL), coloring)?;
+        self.reserve(&map, coloring);
+        let tiles = |frame: &Rect| {
+            frame.cells(8, 8).filter_map(|it| map.cell(it.x as usize / 8, it.y as usize / 8)).map(|it| it.0).collect()
+        };
+        let frames: Vec<Vec<Tile>> = frames.iter().map(tiles).collect();
+        self.table.share(Tile::default());
+        // Nothing else may share tiles that change.
+        let (first, count) = (self.table.tiles.len(), frames[0].len());
+        self.table.tiles.extend(&frames[0]);
+        let colors = Some((Colors::Nes(map.palettes), vec![map.cells[0].1; count]));
+        let frames = frames.iter().map(|tiles| tiles.iter().flat_map(|tile| tile.0).collect()).collect();
+        self.check_room(Vec::new()).map(|()| TileSet { first, count, colors, frames, for_sprites: false })
+    }
+
+    fn reserve(&mut self, map: &Map, coloring: Coloring) {
         if coloring.palettes.is_none() && keeps(&map.palettes, &self.reserved) {
             let backdrop = if map.palettes.backdrop == CLEAR { self.reserved.backdrop } else { map.palettes.backdrop };
             self.reserved = Palettes { backdrop, ..map.palettes };
         }
-        let (tiles, numbers): (Vec<_>, Vec<_>) = map.cells.into_iter().unzip();
-        let tiles = without_blank_end(&tiles);
-        Ok(TileSet { colors: Some((map.palettes, numbers[..tiles.len()].into())), ..self.add_tiles(tiles)? })
     }
 
-    /// A picture smaller than the screen stands at its top left. A larger one is cut into screens.
     pub fn add_picture(&mut self, picture: &Picture, coloring: Coloring) -> Result<Screens> {
-        let (width, height) = (picture.image.width, picture.image.frame_height);
-        if (width > WIDTH && width % WIDTH != 0) || (height > HEIGHT && height % HEIGHT != 0) {
-            let message = format!("{width} by {height} pixels are no whole number of screens");
-            return Err(Refusal::new(MISMATCH, message, format!("a screen is {WIDTH} by {HEIGHT} pixels")));
-        }
+        let (columns, areas) = screen_areas(picture)?;
         let mut screens = Vec::new();
-        for area in picture.image.frames().flat_map(|frame| frame.cells(width.min(WIDTH), height.min(HEIGHT))) {
+        for area in areas {
             let map = self.convert(picture, area, SCREEN_CELL, coloring)?;
             self.backdrops |= set_of([map.palettes.backdrop]);
             screens.push(self.store(&map, 0, 0));
             let lost = |(_, (tile, _)): &(Rect, &(Tile, u8))| self.table.find(tile) >= Some(TABLE_TILES);
             self.check_room(area.cells(8, 8).zip(&map.cells).filter(lost).map(|(place, _)| place).collect())?;
         }
-        Ok(Screens { columns: (width / WIDTH).max(1) as usize, screens })
+        Ok(Screens { columns, screens })
     }
 
     /// A picture of any size with one set of palettes. Returns each tile's number and palette, row by row.
@@ -127,11 +142,10 @@ impl Background {
     }
 
     pub fn add_map(&mut self, map: &Map) -> Result<Screens> {
-        let (lefts, tops) = ((0..map.columns).step_by(COLUMNS), (0..map.cells.len() / map.columns).step_by(ROWS));
-        let corners = tops.flat_map(|top| lefts.clone().map(move |left| (left, top)));
-        let screens = corners.map(|(left, top)| self.store(map, left, top)).collect();
+        let (columns, corners) = map.screen_corners();
+        let screens = corners.into_iter().map(|(left, top)| self.store(map, left, top)).collect();
         self.check_room(Vec::new())?;
-        Ok(Screens { columns: lefts.len(), screens })
+        Ok(Screens { columns, screens })
     }
 
     fn store(&mut self, map: &Map, left: usize, top: usize) -> Screen {
@@ -140,12 +154,15 @@ impl Background {
         }
         let (mut bytes, mut attributes) = (Vec::new(), [0; ATTRIBUTE_BYTES]);
         for (row, column) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
-            let cell = map.cells.get((top + row) * map.columns + left + column).filter(|_| left + column < map.columns);
-            let (tile, palette) = cell.copied().unwrap_or_default();
+            let (tile, palette) = map.cell(left + column, top + row).unwrap_or_default();
             bytes.push(self.table.share(tile) as u8);
             attributes[row / 4 * 8 + column / 4] |= palette << attribute_shift(column, row);
         }
-        Screen { packed: pack::pack(&[&bytes[..], &attributes].concat()), tiles: bytes, palettes: map.palettes }
+        Screen {
+            packed: pack::pack(&[&bytes[..], &attributes].concat()),
+            tiles: bytes,
+            palettes: Colors::Nes(map.palettes),
+        }
     }
 
     pub(super) fn check_room(&self, lost: Vec<Rect>) -> Result<()> {
@@ -180,7 +197,8 @@ impl Background {
 
     /// Best first. A tile set that spends no colour on the backdrop looks the same on every screen.
     fn backdrops_for(&self, part: &Part) -> Vec<u8> {
-        let (of_tiles, shared) = (part.side == TILE_CELL, Some(self.reserved.backdrop).filter(|color| *color != CLEAR));
+        let (of_tiles, shared) =
+            (part.side != SCREEN_CELL, Some(self.reserved.backdrop).filter(|color| *color != CLEAR));
         if part.counts[usize::from(CLEAR)] > 0 {
             return vec![if of_tiles { CLEAR } else { shared.unwrap_or(BLACK) }];
         }
@@ -210,6 +228,43 @@ impl Default for Background {
     fn default() -> Self {
         Self { table: Table::default(), reserved: Palettes::EMPTY, backdrops: 0 }
     }
+}
+
+impl Map {
+    pub(super) fn cell(&self, column: usize, row: usize) -> Option<(Tile, u8)> {
+        self.cells.get(row * self.columns + column).filter(|_| column < self.columns).copied()
+    }
+
+    /// How many screens lie side by side, and the first column and row of each.
+    pub(super) fn screen_corners(&self) -> (usize, Vec<(usize, usize)>) {
+        let (lefts, tops) = ((0..self.columns).step_by(COLUMNS), (0..self.cells.len() / self.columns).step_by(ROWS));
+        let corners = tops.flat_map(|top| lefts.clone().map(move |left| (left, top)));
+        (lefts.len(), corners.collect())
+    }
+}
+
+pub(super) fn check_tile_picture(picture: &Picture) -> Result<()> {
+    let (width, height) = (picture.image.width, picture.image.frame_height);
+    if width % 8 != 0 || height % 8 != 0 {
+        let message = format!("{width} by {height} pixels are no whole number of tiles");
+        return Err(Refusal::new(MISMATCH, message, "make both sides multiples of 8, with no gaps between tiles"));
+    }
+    if picture.image.pixels.len() > 64 * MAX_TILE_PLACES {
+        let message = format!("it has places for over {MAX_TILE_PLACES} tiles, and {TABLE_TILES} fit");
+        return Err(Refusal::new(TOO_MANY_TILES, message, "crop it, or list it under `[screens]`"));
+    }
+    Ok(())
+}
+
+/// How many screens lie side by side, and the area of each. A picture smaller than the screen stands at its top left.
+pub(super) fn screen_areas(picture: &Picture) -> Result<(usize, Vec<Rect>)> {
+    let (width, height) = (picture.image.width, picture.image.frame_height);
+    if (width > WIDTH && width % WIDTH != 0) || (height > HEIGHT && height % HEIGHT != 0) {
+        let message = format!("{width} by {height} pixels are no whole number of screens");
+        return Err(Refusal::new(MISMATCH, message, format!("a screen is {WIDTH} by {HEIGHT} pixels")));
+    }
+    let areas = picture.image.frames().flat_map(|frame| frame.cells(width.min(WIDTH), height.min(HEIGHT)));
+    Ok(((width / WIDTH).max(1) as usize, areas.collect()))
 }
 
 /// Where a tile's palette is in its attribute byte.

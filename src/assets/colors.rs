@@ -29,6 +29,21 @@ pub fn hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
+/// The SNES's five bits each of blue, green and red.
+fn exact([red, green, blue]: Rgb) -> u16 {
+    u16::from(red >> 3) | u16::from(green >> 3) << 5 | u16::from(blue >> 3) << 10
+}
+
+fn widened(color: u16) -> Rgb {
+    [0, 5, 10].map(|shift| (color >> shift & 31) as u8).map(|part| part << 3 | part >> 2)
+}
+
+pub fn describe_exact(colors: &[u16]) -> String {
+    const LISTED: usize = 20;
+    let more = (colors.len() > LISTED).then(|| format!("and {} more", colors.len() - LISTED));
+    colors.iter().take(LISTED).map(|color| hex(widened(*color))).chain(more).collect::<Vec<_>>().join(", ")
+}
+
 /// How the NES's 64 colours look in the artist's editor.
 pub struct Reference([Rgb; 64]);
 
@@ -52,6 +67,10 @@ impl Reference {
         }
     }
 
+    pub fn exact(&self) -> [u16; 64] {
+        self.0.map(exact)
+    }
+
     /// Of the many blacks and the two whites, only the usual ones are chosen: $0D upsets some televisions.
     fn nearest(&self, color: Rgb) -> u8 {
         let usable = (0..64).filter(|code| code & 15 < 13 && *code != 0x20).chain([BLACK, 0x2D, 0x3D]);
@@ -73,19 +92,22 @@ fn distance(first: Rgb, second: Rgb) -> u32 {
     (16.0 * (square(y1 - y2) + square(u1 - u2) + square(v1 - v2) - 0.75 * square(saturation))) as u32
 }
 
-/// A picture in NES colours.
+/// A picture in NES colours, or in a list of its own.
 pub struct Picture {
     pub image: Image<u8>,
     /// The first of the artist's colours that became each of the NES's.
-    originals: [Rgb; 64],
+    originals: [Rgb; 256],
+    /// The SNES's colour for each number in the image. Empty if those are the NES's colours.
+    pub exact: Vec<u16>,
     /// Two colours that look different, and the one that both became.
     pub merged: Option<(Rgb, Rgb, u8)>,
 }
 
 impl Picture {
-    /// Pixels of the colour `transparent` count as clear.
-    pub fn new(image: &Image, reference: &Reference, transparent: Option<Rgb>) -> Result<Self> {
-        let (mut known, mut originals, mut merged) = (FxHashMap::<Rgba, u8>::default(), [None; 64], None);
+    /// Pixels of the colour `transparent` count as clear. Without a reference, it keeps its own colours.
+    pub fn new(image: &Image, reference: Option<&Reference>, transparent: Option<Rgb>) -> Result<Self> {
+        let (mut known, mut originals, mut merged) = (FxHashMap::<Rgba, u8>::default(), [None; 256], None);
+        let mut own = indexmap::IndexSet::new();
         let mut pixels = Vec::with_capacity(image.pixels.len());
         for run in image.pixels.chunk_by(|a, b| a == b) {
             let pixel @ [red, green, blue, alpha] = run[0];
@@ -99,7 +121,16 @@ impl Picture {
                     return Err(Refusal::new(UNSHOWABLE, message, "reduce its colours: a screen can show 13"));
                 }
                 None => {
-                    let code = reference.nearest(color);
+                    let code = reference
+                        .map_or_else(|| own.insert_full(exact(color)).0 as u8, |reference| reference.nearest(color));
+                    if code == CLEAR {
+                        let message = format!("it has more than {CLEAR} of the SNES's colours");
+                        return Err(Refusal::new(
+                            UNSHOWABLE,
+                            message,
+                            "reduce its colours, or split it: a screen can show 121",
+                        ));
+                    }
                     let first: Rgb = *originals[usize::from(code)].get_or_insert(color);
                     if first.iter().zip(color).any(|(old, new)| old.abs_diff(new) > VISIBLE_DIFFERENCE) {
                         merged.get_or_insert((first, color, code));
@@ -109,7 +140,12 @@ impl Picture {
             };
             pixels.resize(pixels.len() + run.len(), code);
         }
-        Ok(Self { image: image.with_pixels(pixels), originals: originals.map(Option::unwrap_or_default), merged })
+        Ok(Self {
+            image: image.with_pixels(pixels),
+            originals: originals.map(Option::unwrap_or_default),
+            exact: own.into_iter().collect(),
+            merged,
+        })
     }
 
     pub fn original(&self, code: u8) -> Rgb {
@@ -126,5 +162,6 @@ impl Picture {
 fn translucent(image: &Image, index: usize) -> Refusal {
     let pixel = Rect::square(index as i32 % image.width, index as i32 / image.width, 1);
     let message = format!("the pixel at {} is partly transparent", image.place(pixel));
-    Refusal::new(UNSHOWABLE, message, "make each pixel either opaque or clear: the NES cannot blend").marking([pixel])
+    Refusal::new(UNSHOWABLE, message, "make each pixel either opaque or clear: the console cannot blend")
+        .marking([pixel])
 }

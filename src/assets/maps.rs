@@ -1,11 +1,11 @@
 //! Maps, as rows of blocks of 16 by 16 pixels. All maps of a project share one list of blocks.
 
-use super::background::{Background, Coloring};
+use super::background::Coloring;
 use super::colors::Picture;
 use super::image::{Image, Rect, Refusal, Result, TOO_LARGE, TOO_MANY_TILES};
-use super::palettes::Palettes;
+use super::layer::Layer;
+use super::palettes::Colors;
 use super::sheet::pascal_name;
-use super::tiles::Tile;
 use indexmap::{IndexMap, IndexSet};
 
 pub const BLOCK: i32 = 16;
@@ -47,7 +47,7 @@ pub struct MapObject<Kind = Option<String>> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Block {
     /// Top left, top right, bottom left, bottom right.
-    pub tiles: [u8; 4],
+    pub tiles: [u16; 4],
     pub palette: u8,
     /// A bit for each tile.
     pub solid: u8,
@@ -59,7 +59,7 @@ pub struct Map {
     pub name: String,
     pub columns: usize,
     pub blocks: Vec<u8>,
-    pub palettes: Palettes,
+    pub palettes: Colors,
     /// The block that stands for each terrain that has one.
     pub samples: IndexMap<u8, u8>,
     pub objects: Vec<MapObject<u8>>,
@@ -110,9 +110,9 @@ impl Maps {
         level: &Level,
         picture: &Picture,
         coloring: Coloring,
-        background: &mut Background,
+        background: &mut dyn Layer,
     ) -> Result<()> {
-        let blank = background.table.share(Tile::default()) as u8;
+        let blank = background.blank_tile();
         self.blocks.insert(Block { tiles: [blank; 4], ..Block::default() });
         let (cells, palettes) = background.add_map_picture(picture, coloring)?;
         let terrains = level.classes.iter().map(|class| self.terrains.number(class)).collect::<Result<Vec<_>>>()?;

@@ -8,6 +8,7 @@ pub mod collision_map;
 pub mod colors;
 mod cutting;
 pub mod image;
+pub mod layer;
 pub mod maps;
 pub mod nexxt;
 mod pack;
@@ -15,6 +16,7 @@ pub mod palettes;
 pub mod png;
 pub mod png2chr;
 pub mod sheet;
+pub mod snes;
 pub mod sound;
 pub mod sprites;
 pub mod tile_sprites;
@@ -44,14 +46,23 @@ pub struct Assets {
 pub struct Art {
     pub screens: Vec<(String, background::Screens)>,
     pub tile_sets: Vec<(String, background::TileSet)>,
-    pub palettes: Vec<(String, palettes::Palettes)>,
+    pub palettes: Vec<(String, palettes::Colors)>,
     pub maps: maps::Maps,
     pub sheets: Vec<SpriteSheet>,
-    pub sprite_palettes: palettes::Palettes,
+    pub sprite_palettes: palettes::Colors,
     /// The colours of the tile sets, and of the sprites that are made of tiles.
-    pub tile_palettes: palettes::Palettes,
+    pub tile_palettes: palettes::Colors,
     /// Whether sprites use the second pattern table. With raw tiles, they share the first.
     pub two_tables: bool,
+    /// The SNES's tiles for the background, and for the sprites. The NES's are in `Assets::chr`.
+    pub snes_tiles: [Vec<u8>; 2],
+}
+
+impl Art {
+    /// The tile sets whose frames take turns.
+    pub fn streams(&self) -> impl Iterator<Item = &(String, background::TileSet)> {
+        self.tile_sets.iter().filter(|(_, set)| !set.frames.is_empty())
+    }
 }
 
 /// An entry of `[sprites]`, as the unit `Sprites` has it.
@@ -65,6 +76,8 @@ pub struct SpriteSheet {
     pub back_ends: BackEnds,
     /// For the background: each pose's pictures. Empty unless the sheet has that back end.
     pub pictures: Vec<tile_sprites::Pictures>,
+    /// Each pose's tiles, if they are streamed.
+    pub streamed: Vec<Vec<u8>>,
 }
 
 /// An animation of a sheet.

@@ -14,6 +14,27 @@ pub struct Palettes {
     pub palettes: [Palette; 4],
 }
 
+/// The same, on either console.
+#[derive(Clone, Debug)]
+pub enum Colors {
+    Nes(Palettes),
+    Snes(Vec<u16>),
+}
+
+impl Colors {
+    /// In the PPU's order.
+    pub fn values(&self) -> Vec<u16> {
+        match self {
+            Self::Nes(palettes) => palettes.colors().map(u16::from).into(),
+            Self::Snes(colors) => colors.clone(),
+        }
+    }
+
+    pub fn of_nes(&self) -> Option<&Palettes> {
+        if let Self::Nes(palettes) = self { Some(palettes) } else { None }
+    }
+}
+
 impl Palettes {
     pub const EMPTY: Self = Self { backdrop: CLEAR, palettes: [[CLEAR; 3]; 4] };
 

@@ -98,6 +98,18 @@ impl Sheet {
         Ok(Self { frames, ..Self::default() })
     }
 
+    /// The frames of a stream.
+    pub fn tile_frames(&self) -> Result<Vec<Rect>> {
+        const MOST_TILES: i32 = 128;
+        let Rect { width, height, .. } = self.frames.first().map(|frame| frame.area).unwrap_or_default();
+        if width % 8 != 0 || height % 8 != 0 || !(1..=MOST_TILES).contains(&(width / 8 * (height / 8))) {
+            let message = format!("a frame of {width} by {height} pixels cannot be streamed");
+            let hint = format!("give a `frame-size` whose sides are multiples of 8, with at most {MOST_TILES} tiles");
+            return Err(Refusal::new(MISMATCH, message, hint));
+        }
+        Ok(self.frames.iter().map(|frame| frame.area).collect())
+    }
+
     pub fn sequences(&self) -> Result<Vec<Sequence>> {
         check_count(self.tags.len())?;
         self.tags.iter().map(|tag| tag.sequence(self.frames.len())).collect()

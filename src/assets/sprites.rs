@@ -20,6 +20,8 @@ pub struct Figure {
     pub sequences: Vec<Sequence>,
     /// Palettes that the program loads itself. Without them the figure has a share in the common ones.
     pub palettes: Option<Palettes>,
+    /// As `Picture` has it.
+    pub exact: Vec<u16>,
     pub baking: Baking,
     pub back_ends: BackEnds,
 }
@@ -112,7 +114,10 @@ fn common_palettes(figures: &[Figure], start: &Palettes) -> std::result::Result<
 
 impl Drawing {
     pub fn is_blank(&self) -> bool {
-        self.needed_colors().is_empty()
+        match &self.shape {
+            Shape::Whole(dots) => dots.is_empty(),
+            Shape::Cut(pieces) => pieces.is_empty(),
+        }
     }
 
     /// Where pieces overlap, the one in front comes last.
@@ -144,7 +149,7 @@ impl Drawing {
     }
 
     /// Its boxes, with no hardware sprites.
-    fn bare_pose(&self) -> Result<Pose> {
+    pub(super) fn bare_pose(&self) -> Result<Pose> {
         let relative = |area: Option<Rect>| {
             area.filter(|area| area.width > 0).map_or(Ok(CollisionBox::default()), |area| self.relative(area))
         };
@@ -153,7 +158,7 @@ impl Drawing {
     }
 
     /// A box measured from the anchor. Its offsets must be signed bytes, flipped or not.
-    fn relative(&self, area: Rect) -> Result<CollisionBox> {
+    pub(super) fn relative(&self, area: Rect) -> Result<CollisionBox> {
         let axis = |start: i32, anchor: i32, size: i32| {
             let start = i8::try_from(start - anchor).ok().filter(|start| i32::from(*start) + size <= 128)?;
             Some((start, u8::try_from(size).ok()?))
@@ -191,9 +196,21 @@ impl Figure {
                 });
             }
         }
+        self.sheet(poses)
+    }
+
+    pub(super) fn sheet(&self, poses: Vec<Pose>) -> Result<SpriteSheet> {
         let Self { name, baking, back_ends, .. } = self;
         let (name, baking, pictures) = (name.clone(), baking.clone(), Vec::new());
-        Ok(SpriteSheet { name, clips: self.clips()?, poses, baking, back_ends: *back_ends, pictures })
+        Ok(SpriteSheet {
+            name,
+            clips: self.clips()?,
+            poses,
+            baking,
+            back_ends: *back_ends,
+            pictures,
+            streamed: Vec::new(),
+        })
     }
 
     fn clips(&self) -> Result<Vec<Clip>> {
@@ -222,7 +239,7 @@ impl Figure {
 
 impl Pose {
     /// After half a turn, which takes no new tiles.
-    fn upside_down(&self) -> Self {
+    pub(super) fn upside_down(&self) -> Self {
         let opposite = |start: i8, size: u8| (-i32::from(start) - i32::from(size)) as i8;
         let turned =
             |it: CollisionBox| CollisionBox { x: opposite(it.x, it.width), y: opposite(it.y, it.height), ..it };

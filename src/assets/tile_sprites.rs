@@ -43,7 +43,16 @@ impl Background {
             let palette = self.palette_for(figure, drawing)?;
             for variant in figure.baking.variants() {
                 let dots = variant.apply(drawing, Drawing::dots);
-                poses.push([0, 1, 2, 3].map(|flip| self.picture(&dots, drawing.anchor, flip & flips, palette)));
+                poses.push([0, 1, 2, 3].map(|flip| {
+                    let (number, colors) = palette;
+                    let entry = |color| colors.iter().position(|own| *own == color).map_or(0, |place| place as u8 + 1);
+                    let share = |entries: [u8; 64]| {
+                        let mut tile = Tile::default();
+                        (0..).zip(entries).for_each(|(at, entry)| tile.draw((at % 8, at / 8), entry));
+                        self.table.share(tile) as u8
+                    };
+                    TilePicture { colors, ..picture(&dots, drawing.anchor, flip & flips, number, entry, share) }
+                }));
                 self.check_room(drawing.area.into_iter().collect())?;
             }
         }
@@ -63,32 +72,35 @@ impl Background {
         })?;
         Ok((number as u8, palettes.palettes[number]))
     }
+}
 
-    fn picture(&mut self, dots: &[Dot], anchor: (i32, i32), flips: usize, palette: (u8, Palette)) -> TilePicture {
-        let Some(area) = hull(dots) else { return TilePicture::default() };
-        let (columns, rows) = ((area.width + 7) / 8, (area.height + 7) / 8);
-        // The frame's own grid is kept if it takes no more tiles, so that frames stay in line.
-        let start = |start: i32, size, cells| if (start & 7) + size <= 8 * cells { start & !7 } else { start };
-        let (left, top) = (start(area.x, area.width, columns), start(area.y, area.height, rows));
-        let mirrored = |flip, offset, cells| if flips & flip == 0 { offset } else { 8 * cells - 1 - offset };
-        let mut entries = vec![[0; 64]; (columns * rows) as usize];
-        for dot in dots {
-            let (x, y) = (mirrored(1, dot.x - left, columns), mirrored(2, dot.y - top, rows));
-            let entry = palette.1.iter().position(|color| *color == dot.color).map_or(0, |place| place as u8 + 1);
-            entries[(y / 8 * columns + x / 8) as usize][(y % 8 * 8 + x % 8) as usize] = entry;
-        }
-        let tiles = entries.into_iter().map(|entries| {
-            let mut tile = Tile::default();
-            (0..).zip(entries).for_each(|(at, entry)| tile.draw((at % 8, at / 8), entry));
-            self.table.share(tile) as u8
-        });
-        let corner = |flip, offset: i32, cells| if flips & flip == 0 { offset } else { -offset - 8 * cells };
-        TilePicture {
-            corner: (corner(1, left - anchor.0, columns), corner(2, top - anchor.1, rows)),
-            columns: columns as usize,
-            tiles: tiles.collect(),
-            palette: palette.0,
-            colors: palette.1,
-        }
+/// `entry` gives a colour's place in the palette, and `share` the number of a tile that has such entries.
+pub(super) fn picture(
+    dots: &[Dot],
+    anchor: (i32, i32),
+    flips: usize,
+    palette: u8,
+    entry: impl Fn(u8) -> u8,
+    share: impl FnMut([u8; 64]) -> u8,
+) -> TilePicture {
+    let Some(area) = hull(dots) else { return TilePicture::default() };
+    let (columns, rows) = ((area.width + 7) / 8, (area.height + 7) / 8);
+    // The frame's own grid is kept if it takes no more tiles, so that frames stay in line.
+    let start = |start: i32, size, cells| if (start & 7) + size <= 8 * cells { start & !7 } else { start };
+    let (left, top) = (start(area.x, area.width, columns), start(area.y, area.height, rows));
+    let mirrored = |flip, offset, cells| if flips & flip == 0 { offset } else { 8 * cells - 1 - offset };
+    let mut entries = vec![[0; 64]; (columns * rows) as usize];
+    for dot in dots {
+        let (x, y) = (mirrored(1, dot.x - left, columns), mirrored(2, dot.y - top, rows));
+        entries[(y / 8 * columns + x / 8) as usize][(y % 8 * 8 + x % 8) as usize] = entry(dot.color);
+    }
+    let tiles = entries.into_iter().map(share);
+    let corner = |flip, offset: i32, cells| if flips & flip == 0 { offset } else { -offset - 8 * cells };
+    TilePicture {
+        corner: (corner(1, left - anchor.0, columns), corner(2, top - anchor.1, rows)),
+        columns: columns as usize,
+        tiles: tiles.collect(),
+        palette,
+        colors: [CLEAR; 3],
     }
 }

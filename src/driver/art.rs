@@ -9,14 +9,17 @@ use crate::assets::aseprite_json::SheetFile;
 use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
 use crate::assets::colors::{CLEAR, Picture, Reference, hex};
 use crate::assets::image::{self, DAMAGED, Image, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::layer::Layer;
 use crate::assets::maps::Maps;
 use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
-use crate::assets::palettes::Palettes;
+use crate::assets::palettes::{Colors, Palettes};
 use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
-use crate::assets::sprites::{self, Drawing, Figure, Sprites};
+use crate::assets::snes::{self, SnesLayer};
+use crate::assets::sprites::{Drawing, Figure};
 use crate::assets::tile_sprites::Pictures;
 use crate::assets::{Art, Assets, SpriteSheet, aseprite, png};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
+use crate::target::Target;
 use crate::target::nes::art::{OWN_NAMES, generated_files, names};
 use indexmap::IndexSet;
 use std::path::Path;
@@ -27,18 +30,25 @@ const COLORS_MERGED: u16 = 6045;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// Adds the art to the raw assets. Returns the warnings, and the first fault of each entry.
-pub fn load(manifest: &Manifest, assets: &mut Assets, inputs: &mut Inputs, sources: &mut Sources) -> Vec<Diagnostic> {
+pub fn load(
+    manifest: &Manifest,
+    target: Target,
+    assets: &mut Assets,
+    inputs: &mut Inputs,
+    sources: &mut Sources,
+) -> Vec<Diagnostic> {
     let text = sources.push(SourceFile::new(manifest.path().display().to_string(), manifest.text.clone()));
     let (reference, palettes, said) = Default::default();
-    let mut loader = Loader { manifest, text, inputs, reference, palettes, said };
+    let mut loader = Loader { manifest, target, text, inputs, reference, palettes, said };
     let loaded = loader.load(assets);
     loader.said.extend(loaded.err());
-    loader.inputs.generated = assets.art.as_ref().map(generated_files).unwrap_or_default();
+    loader.inputs.generated = assets.art.as_ref().map(|art| generated_files(art, target)).unwrap_or_default();
     loader.said
 }
 
 struct Loader<'a> {
     manifest: &'a Manifest,
+    target: Target,
     /// The manifest among the build's sources.
     text: FileId,
     inputs: &'a mut Inputs,
@@ -70,9 +80,9 @@ impl Loader<'_> {
             self.palettes.push((name.text.clone(), palettes));
         }
 
-        let (mut background, mut foreground, mut count) = (Background::default(), Background::default(), 0);
+        let (mut background, mut foreground, mut count) = (self.layer(), self.layer(), 0);
         let tile_sets = self.each(tiles, |loader, entry| {
-            loader.tile_set(entry, if entry.for_sprites { &mut foreground } else { &mut background })
+            loader.tile_set(entry, if entry.for_sprites { &mut *foreground } else { &mut *background })
         });
         let figures = self.each(sprites, |loader, entry| {
             let figure = loader.figure(entry)?;
@@ -80,26 +90,33 @@ impl Loader<'_> {
             Ok((figure, pictures.map_err(|refusal| loader.refuse_picture(entry, refusal))?))
         });
         let (figures, pictures): (Vec<_>, Vec<_>) = figures.into_iter().map(|(_, both)| both).unzip();
-        let screens = self.each(screens, |loader, entry| loader.screens(entry, &mut background, &mut count));
+        let screens = self.each(screens, |loader, entry| loader.screens(entry, &mut *background, &mut count));
         let mut maps = Maps::default();
-        self.each(&manifest.maps, |loader, entry| loader.map(entry, &mut maps, &mut background));
+        self.each(&manifest.maps, |loader, entry| loader.map(entry, &mut maps, &mut *background));
         if self.said.iter().any(Diagnostic::is_error) {
             return Ok(());
         }
-        let converted = sprites::convert(&figures, &foreground.table, &foreground.reserved);
-        let Sprites { mut sheets, table, palettes: sprite_palettes } =
+        let converted = foreground.add_sheets(&figures);
+        let (mut sheets, sprite_palettes) =
             converted.map_err(|(index, refusal)| self.refuse_picture(&sprites[index], refusal))?;
         sheets.iter_mut().zip(pictures).for_each(|(sheet, pictures)| sheet.pictures = pictures);
-        let of_screens = screens.iter().map(|(_, file)| file.screens.iter().map(|it| it.palettes).collect());
-        let scenes = of_screens.chain(maps.maps.iter().map(|map| vec![map.palettes]));
+        let of_screens = screens
+            .iter()
+            .map(|(_, file)| file.screens.iter().filter_map(|it| it.palettes.of_nes()).copied().collect());
+        let scenes = of_screens.chain(maps.maps.iter().map(|map| Vec::from_iter(map.palettes.of_nes().copied())));
         for (entry, palettes) in manifest.screens.iter().chain(&manifest.maps).zip(scenes) {
             self.check_tile_sprites(entry, &palettes, &sheets);
         }
-        if first.is_some() {
-            assets.chr = Some(background.table.bytes().chain(table.bytes()).collect());
+        let mut tiles = [background.bytes(), foreground.bytes()];
+        if first.is_some() && self.target == Target::Nes {
+            assets.chr = Some(std::mem::take(&mut tiles).concat());
             assets.metasprites = sheets.iter().map(SpriteSheet::metasprite).collect();
         }
-        let palettes = std::mem::take(&mut self.palettes);
+        let colors = |palettes| match self.target {
+            Target::Nes => Colors::Nes(palettes),
+            Target::Snes => snes::deepened(&palettes, &self.reference),
+        };
+        let palettes = self.palettes.iter().map(|(name, palettes)| (name.clone(), colors(*palettes))).collect();
         self.check_names(assets.art.insert(Art {
             screens,
             tile_sets,
@@ -107,9 +124,17 @@ impl Loader<'_> {
             maps,
             sheets,
             sprite_palettes,
-            tile_palettes: background.reserved,
+            tile_palettes: background.reserved(),
+            snes_tiles: tiles,
             two_tables: first.is_some(),
         }))
+    }
+
+    fn layer(&self) -> Box<dyn Layer> {
+        match self.target {
+            Target::Nes => Box::new(Background::default()),
+            Target::Snes => Box::new(SnesLayer::new(&self.reference)),
+        }
     }
 
     /// A full pattern table would be the fault of every later entry too, so it ends the list.
@@ -162,21 +187,25 @@ impl Loader<'_> {
         }
     }
 
-    fn tile_set(&mut self, entry: &Entry, table: &mut Background) -> Result<TileSet> {
+    fn tile_set(&mut self, entry: &Entry, table: &mut dyn Layer) -> Result<TileSet> {
         let mut add = |patterns: Patterns, bank| table.add_tiles(without_blank_end(patterns.bank(bank)?));
         match entry.format {
             Format::Chr => self.parse(&entry.file, |bytes| add(Patterns::parse(bytes)?, entry.bank.unwrap_or(0))),
             Format::Session => self.session(&entry.file, |session| add(session.patterns()?, bank(entry, session)?)),
             _ => {
-                let (picture, _) = self.picture(entry)?;
-                table
-                    .add_tile_picture(&picture, self.coloring(entry))
+                let ((picture, sheet), coloring) = (self.picture(entry)?, self.coloring(entry));
+                let added = match entry.is_stream {
+                    true => sheet.tile_frames().and_then(|frames| table.add_tile_frames(&picture, &frames, coloring)),
+                    false => table.add_tile_picture(&picture, coloring),
+                };
+                added
+                    .map(|set| TileSet { for_sprites: entry.for_sprites, ..set })
                     .map_err(|refusal| self.refuse_picture(entry, refusal))
             }
         }
     }
 
-    fn screens(&mut self, entry: &Entry, background: &mut Background, count: &mut usize) -> Result<Screens> {
+    fn screens(&mut self, entry: &Entry, background: &mut dyn Layer, count: &mut usize) -> Result<Screens> {
         let file = &entry.file;
         let layout = match entry.format {
             Format::Session => Some(self.session(file, |session| session.layout())?),
@@ -203,9 +232,10 @@ impl Loader<'_> {
     }
 
     fn figure(&mut self, entry: &Entry) -> Result<Figure> {
+        let mut exact = Vec::new();
         let (drawings, mut sequences) = match entry.format {
             Format::Session | Format::Metasprites => self.metasprites(entry)?,
-            _ => self.sheet(entry)?,
+            _ => self.sheet(entry, &mut exact)?,
         };
         let own = |name: &str| entry.animations.iter().any(|own| own.name.to_lowercase() == name.to_lowercase());
         sequences.retain(|sequence| !own(&sequence.name));
@@ -219,7 +249,15 @@ impl Loader<'_> {
             sequences.push(Sequence { name: "main".into(), frames, looping: true, duration: None });
         }
         let (name, palettes) = (entry.name.text.clone(), self.coloring(entry).palettes);
-        Ok(Figure { name, drawings, sequences, palettes, baking: entry.baking.clone(), back_ends: entry.back_ends })
+        Ok(Figure {
+            name,
+            drawings,
+            sequences,
+            palettes,
+            exact,
+            baking: entry.baking.clone(),
+            back_ends: entry.back_ends,
+        })
     }
 
     fn metasprites(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
@@ -232,7 +270,7 @@ impl Loader<'_> {
         Ok((drawings.map_err(|refusal| self.refuse(&entry.file, refusal))?, bank_of_sprites.sequences()))
     }
 
-    fn sheet(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
+    fn sheet(&mut self, entry: &Entry, exact: &mut Vec<u16>) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
         let (picture, sheet) = self.picture(entry)?;
         if entry.transparent != Some(Transparent::None) && !picture.image.pixels.contains(&CLEAR) {
             let corner = hex(picture.original(picture.image.pixels[0]));
@@ -240,6 +278,7 @@ impl Loader<'_> {
                 format!("name the colour to leave out, such as `transparent = \"{corner}\"`, or else say \"none\"");
             return Err(self.refuse(&entry.file, Refusal::new(MISMATCH, "none of its pixels is transparent", hint)));
         }
+        exact.clone_from(&picture.exact);
         let read = sheet.drawings(&picture, entry.anchor).and_then(|drawings| Ok((drawings, sheet.sequences()?)));
         read.map_err(|refusal| self.refuse_picture(entry, refusal))
     }
@@ -288,13 +327,15 @@ impl Loader<'_> {
 
     fn picture(&mut self, entry: &Entry) -> Result<(Picture, Sheet)> {
         let (image, sheet) = self.image(entry)?;
-        Ok((self.in_nes_colors(entry, &image)?, sheet))
+        Ok((self.in_console_colors(entry, &image)?, sheet))
     }
 
-    fn in_nes_colors(&mut self, entry: &Entry, image: &Image) -> Result<Picture> {
+    fn in_console_colors(&mut self, entry: &Entry, image: &Image) -> Result<Picture> {
         let transparent = if let Some(Transparent::Color(color)) = entry.transparent { Some(color) } else { None };
+        // The palettes of a manifest are in the NES's colours.
+        let reference = (self.target == Target::Nes || entry.palette.is_some()).then_some(&self.reference);
         let picture =
-            Picture::new(image, &self.reference, transparent).map_err(|refusal| self.refuse_picture(entry, refusal))?;
+            Picture::new(image, reference, transparent).map_err(|refusal| self.refuse_picture(entry, refusal))?;
         if let Some((first, second, code)) = picture.merged {
             let (file, first, second) = (entry.file.path.display(), hex(first), hex(second));
             let message = format!("{file}: {first} and {second} both become the NES's ${code:02X}");

@@ -7,6 +7,7 @@ use crate::assets::sound::{Driver, Sound};
 use crate::target::library::{INCLUDE_NAME, Runtime};
 use crate::target::nes::rom::{self, Repeat};
 use crate::target::nes::sound;
+use crate::target::snes::art::Contents;
 use crate::target::{Rom, Target};
 use std::path::Path;
 
@@ -85,7 +86,14 @@ impl Bundle {
             Rom::Snes(rom) => {
                 for (part, block) in &rom.art {
                     bundle.text += &format!("\n.segment \"ART{part}\"\n{}:\n", block.symbol);
-                    bundle.add(".incbin", &format!("{stem}-{}.bin", block.symbol), block.bytes.clone());
+                    match &block.contents {
+                        Contents::Bytes(bytes) => {
+                            bundle.add(".incbin", &format!("{stem}-{}.bin", block.symbol), bytes.clone())
+                        }
+                        Contents::Addresses(all) => {
+                            bundle.text.extend(all.iter().map(|address| format!(".faraddr {address}\n")))
+                        }
+                    }
                 }
             }
         }

@@ -122,6 +122,15 @@ fn nes_rom(
             cartridge.check_call(name).map_err(|lack| lack.at(inst.span))?;
         }
     }
+    if let Some((name, _)) = assets.art.iter().flat_map(|art| art.streams()).next()
+        && !cartridge.has_tile_ram
+    {
+        let feature = format!("RAM for tiles, which the stream `{name}` needs");
+        cartridge
+            .board
+            .require(&feature, |board| board.tile_banks == 0)
+            .map_err(|lack| lack.hint("`mmc1` and `mmc3` have it with `--chr-ram`"))?;
+    }
     let tiles = nes::cartridge::tiles(assets, &lowered.usage).unwrap_or_default();
     let room = cartridge
         .check_tile_banks((tiles.len() / CHR_BYTES) as u32, &format!("room for {} bytes of tiles", tiles.len()));

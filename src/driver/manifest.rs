@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub const FILE_NAME: &str = "nespc.toml";
 const FORMAT: i32 = 1;
 const NEWER_FORMAT: u16 = 6033;
+const MAX_STREAMS: usize = 32;
 const MAX_ENTRIES: usize = 1024;
 
 /// Its paths already start at `root`, and its spans are in file 0.
@@ -72,6 +73,9 @@ pub struct Entry {
     pub backdrop: Option<u8>,
     pub transparent: Option<Transparent>,
     pub for_sprites: bool,
+    pub is_stream: bool,
+    /// What takes the place of the file on the SNES.
+    pub richer: Option<(File, Format)>,
     pub frame_size: Option<(i32, i32)>,
     pub anchor: Option<(i32, i32)>,
     pub animations: Vec<Sequence>,
@@ -132,7 +136,8 @@ fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
     let of_sprites = ["rotations", "scales", "back-ends", "tile-flips"].into_iter().filter(|_| heading == "sprites");
     let own: &[_] = match (heading, format) {
         ("palettes", Pal | Session) => &["file", "palette-set"],
-        ("tiles", Png | Aseprite) => &["file", "sprites", "palette", "backdrop", "transparent"],
+        ("tiles", Png) => &["file", "sprites", "palette", "backdrop", "transparent", "frame-size"],
+        ("tiles", Aseprite) => &["file", "sprites", "palette", "backdrop", "transparent", "stream"],
         ("tiles", Chr | Session) => &["file", "sprites", "bank"],
         ("screens", Png | Aseprite) => &["file", "palette", "backdrop", "transparent"],
         ("screens", Session) => &["file", "palette", "bank", "palette-set"],
@@ -144,7 +149,7 @@ fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
         ("maps", Tiled) => &["file", "palette", "backdrop", "transparent", "changes"],
         _ => return None,
     };
-    Some(own.iter().copied().chain(of_sprites).collect())
+    Some(own.iter().copied().chain(of_sprites).chain((heading != "palettes").then_some("snes-file")).collect())
 }
 
 impl Manifest {
@@ -179,6 +184,10 @@ impl Manifest {
         }
         manifest.palettes = listed(top, "palettes", |item| Ok((name(item)?, manifest.palette(item)?)))?;
         manifest.tiles = listed(top, "tiles", |item| manifest.entry("tiles", item))?;
+        if let Some(entry) = manifest.tiles.iter().filter(|entry| entry.is_stream).nth(MAX_STREAMS) {
+            let fault = Diagnostic::error(BAD_VALUE, format!("a project has at most {MAX_STREAMS} streams"));
+            return Err(fault.at(entry.name.span).hint("join some whose frames have one size"));
+        }
         manifest.screens = listed(top, "screens", |item| manifest.entry("screens", item))?;
         manifest.sprites = listed(top, "sprites", |item| manifest.entry("sprites", item))?;
         manifest.maps = listed(top, "maps", |item| manifest.entry("maps", item))?;
@@ -187,6 +196,15 @@ impl Manifest {
             manifest.mirroring.get_or_insert("vertical".into());
         }
         Ok(manifest)
+    }
+
+    /// Takes each entry's file for the SNES, if it has one. That brings its own colours.
+    pub fn enrich(&mut self) {
+        for entry in [&mut self.tiles, &mut self.screens, &mut self.sprites, &mut self.maps].into_iter().flatten() {
+            if let Some(richer) = entry.richer.take() {
+                ((entry.file, entry.format), entry.palette, entry.backdrop) = (richer, None, None);
+            }
+        }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -317,6 +335,9 @@ impl Manifest {
             backdrop: item.optional("backdrop", color)?,
             transparent: item.optional("transparent", transparent)?,
             for_sprites: item.optional("sprites", Item::boolean)?.unwrap_or(false),
+            is_stream: heading == "tiles"
+                && (item.get("frame-size").is_some() || item.optional("stream", Item::boolean)?.unwrap_or(false)),
+            richer: item.optional("snes-file", |item| self.asset_file(heading, item))?,
             frame_size: item.optional("frame-size", |item| item.pair(1..=256))?,
             anchor: item.optional("anchor", |item| item.pair(-256..=512))?,
             animations: listed(item, "animations", animation)?,

@@ -155,7 +155,8 @@ impl Build<'_> {
         let main = self.inputs.pascal(&options.source, &mut self.sources)?;
         let mut assets = assets::load(&options.assets, folder, &mut self.inputs)?;
         if let Some(manifest) = &options.manifest {
-            self.warnings = passed(art::load(manifest, &mut assets, &mut self.inputs, &mut self.sources))?;
+            self.warnings =
+                passed(art::load(manifest, options.target, &mut assets, &mut self.inputs, &mut self.sources))?;
         }
         let said = sound::load(options, &mut assets.sound, &mut self.inputs, &mut self.sources);
         self.warnings.extend(passed(said)?);

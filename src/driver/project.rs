@@ -5,6 +5,7 @@ use super::inputs::{Inputs, decode};
 use super::manifest::{FILE_NAME, Manifest};
 use super::options::{Emit, Options};
 use crate::diag::{Diagnostic, SourceFile, Sources};
+use crate::target::Target;
 use clap::Arg;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
@@ -62,7 +63,7 @@ impl Request {
         merged.map_err(|fault| Box::new(Outcome::failed(fault, sources, &inputs)))
     }
 
-    fn merged(&self, manifest: Manifest) -> Options {
+    fn merged(&self, mut manifest: Manifest) -> Options {
         let mut options = self.options.clone();
         let is_given = |name| self.matches.value_source(name) == Some(ValueSource::CommandLine);
         if !is_given("target") {
@@ -73,6 +74,9 @@ impl Request {
         }
         options.mapper =
             options.mapper.or(manifest.mappers.iter().find(|name| options.target.has_mapper(name)).cloned());
+        if options.target == Target::Snes {
+            manifest.enrich();
+        }
         options.chr_ram |= manifest.chr_ram;
         options.source.clone_from(&manifest.source);
         options.linked.splice(..0, manifest.linked.iter().cloned());

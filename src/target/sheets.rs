@@ -4,7 +4,8 @@
 
 use super::nes::art::{array, named};
 use super::tile_pictures;
-use crate::assets::{Art, CollisionBox, Pose, SpriteSheet};
+use crate::assets::{Art, CollisionBox, Component, Pose, SpriteSheet};
+use indexmap::IndexMap;
 use std::ops::RangeInclusive;
 
 /// The members that a sheet gives to `TAnimation`.
@@ -74,6 +75,35 @@ pub fn include(sheets: &[SpriteSheet]) -> (&'static str, String) {
     let case = if variants.is_empty() { variants } else { format!("  case Step of\n{variants}  end;\n") };
     text += "\nfunction NearestVariant(Step: TStep; Angle: byte; Scale: word): TVariant; inline;\n";
     ("sheet_tables.inc", text + &format!("begin\n  Result := 0;\n{case}end;\n"))
+}
+
+/// The tables of hardware sprites that any console has, and their rows.
+pub fn part_tables(
+    poses: &[&Pose],
+    side: fn(&Component) -> i32,
+    palette: fn(&Component) -> u8,
+) -> (String, Vec<Component>) {
+    let mut parts = vec![Component { x: 0, y: 0, tile: 0, attributes: 0 }];
+    let mut starts = IndexMap::new();
+    for Pose { components, .. } in poses {
+        starts.entry(components).or_insert_with(|| {
+            parts.extend(components);
+            parts.len() - 1 - components.len()
+        });
+    }
+    // Stepping past the last part must stay in range.
+    parts.rotate_left(1);
+    let mut text = format!("type\n  TPartNumber = 0..{};\n\nconst\n", parts.len() - 1);
+    let reach =
+        parts.iter().flat_map(|part| [part.x, part.y].map(|at| i32::from(at).abs() + side(part))).max().unwrap_or(0);
+    text += &format!("  PartReach = {reach};\n");
+    text += &column("FirstParts", "TPartNumber", poses, |pose| starts[&pose.components]);
+    text += &column("PartCounts", "byte", poses, |pose| pose.components.len());
+    text += &column("MainPalettes", "byte", poses, |pose| pose.components.first().map_or(0, palette));
+    text += &column("PartLefts", "shortint", &parts, |part| part.x);
+    text += &column("PartTops", "shortint", &parts, |part| part.y);
+    text += &column("PartTiles", "byte", &parts, |part| part.tile);
+    (text, parts)
 }
 
 /// A table with one thing about each row.

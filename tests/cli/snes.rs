@@ -1,6 +1,7 @@
 //! SNES cartridges and the `snes.*` calls, on bsnes.
 
 use crate::support::{LEVELS, Project, Snes};
+use nespc::play::libretro::Memory;
 
 const RED: u16 = 31;
 const GREEN: u16 = 31 << 5;
@@ -160,7 +161,7 @@ end.";
 fn pascal_tests_and_play_tests_run() {
     let play = "press r for 5\nexpect X = 10\nexpect Large[X] = 7\nexpect Steps[2] = 3\nscreenshot red.png\n\
         set X = 20\nhold r\nwait 1\nexpect X = 22\n";
-    let project = project(&WALKER.replace("9999", "999")).with("tests/walk.play", play);
+    let project = project(WALKER).with("tests/walk.play", play);
     let tested = project.nespc().args(["test", "main.pas", "--target", "snes", "--update"]).assert().code(1);
     let said = String::from_utf8_lossy(&tested.get_output().stdout);
     for line in ["main::Advances ... ok", "main::Stumbles ... FAILED", "walk.play ... ok", "main.pas:10:"] {
@@ -172,7 +173,7 @@ fn pascal_tests_and_play_tests_run() {
 
 #[test]
 fn a_game_plays_headless_or_names_the_core_that_it_lacks() {
-    let project = project(&WALKER.replace("9999", "999")).with("input", "1 r\n7 -\n");
+    let project = project(WALKER).with("input", "1 r\n7 -\n");
     project.run("nespc run main.pas --target snes --input input --frames 12 --screenshot a.png --gif a.gif");
     assert_eq!(nespc::assets::png::decode(&project.read("a.png")).unwrap().pixels[0][0] >> 3, 12);
 
@@ -182,4 +183,26 @@ fn a_game_plays_headless_or_names_the_core_that_it_lacks() {
     let refusal = project.refusal("run main.sfc --frames 1 --core tiles.chr");
     assert!(refusal.contains("libretro-bsnes-mercury-balanced"), "{refusal}");
     assert!(project.refusal("profile main.sfc").contains("only an NES game"));
+}
+
+#[test]
+fn persistent_variables_last_in_save_ram() {
+    let source = "program Visits;
+var
+  Count: word; persistent;
+  Shown: word absolute $1F00;
+begin
+  inc(Count, 300);
+  Shown := Count;
+  snes.save;
+end.";
+    for mapper in ["lorom", "hirom"] {
+        let (rom, mut saved) = (project(source).build_snes(&format!("main.pas --mapper {mapper}")), Vec::new());
+        for visit in 1..=3 {
+            let mut snes = Snes::new(&rom);
+            snes.0.memory_mut(Memory::Save)[..saved.len()].copy_from_slice(&saved);
+            assert_eq!(snes.run(10).word(0x1F00), 300 * visit);
+            saved = snes.0.memory(Memory::Save).to_vec();
+        }
+    }
 }

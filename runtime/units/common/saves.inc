@@ -17,7 +17,8 @@ const
   SaveFormat = 1;
 
 var
-  Battery: array[0..2 * CopyBytes - 1] of byte absolute $7000;
+  Battery: array[0..2 * CopyBytes - 1] of byte absolute
+    {$if defined(LOROM)} $700000 {$elseif defined(HIROM)} $306000 {$else} $7000 {$endif};
   IsSaved: boolean = false;
   { Where the newest whole copy starts, and where a save writes next. }
   Newest: word = 0;

@@ -34,3 +34,5 @@ begin
   Resume;
 end;
 {$endif}
+
+{$ifdef STREAMS} {$include nes/streams.inc} {$endif}

@@ -24,6 +24,11 @@ end;
 { DrewWhole draws a frame if it has code for it, and all of it is on the screen. }
 {$include sheet_parts.inc}
 
+function FrameToDraw(Slot: TSlot): TFrame; inline;
+begin
+  Result := FrameIn(Slot);
+end;
+
 procedure StartDrawing; inline;
 begin
   FreeRun := 0;

@@ -1,8 +1,5 @@
 { The NES's side of sprites on the background. A cell is a tile's number, and a block of four has a palette. }
 
-const
-  BlocksHavePalettes = true;
-
 function Colored(Cell, Palette: byte): byte; inline;
 begin
   Result := Cell;

@@ -63,3 +63,15 @@ procedure show_far_background(Shown: boolean);
 begin
   Layers := ord(Shown) * FarLayer;
 end;
+
+var
+  Budget: word; external name 'snes_upload_budget';
+  UploadsBusy: boolean; external name 'snes_upload_busy'; zeropage;
+
+{ Each upload must fit, and a map's strips need some room. }
+procedure set_upload_budget(Bytes: word);
+begin
+  UploadsBusy := true;
+  Budget := min(max(Bytes, max(LargestFrame, 512)), 8192);
+  UploadsBusy := false;
+end;

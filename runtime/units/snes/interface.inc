@@ -50,6 +50,7 @@ procedure set_sprite_palette_color(P, Entry: byte; Color: word);
 {$endif}
 
 {$ifdef BACKGROUND}
+procedure set_upload_budget(Bytes: word);
 procedure set_brightness(Level: byte);
 procedure set_scroll(X: word; Y: byte);
 procedure set_tile(X, Y: byte; Entry: word);

@@ -13,7 +13,7 @@ var
   Whitening: byte; external name 'snes_next_whitening'; zeropage;
 
   RunStart, RunLength: byte;
-  { Only a program that calls PutPalette has these two. }
+  { Only a program that calls PutPalette, or has sprites of tiles, needs these two. }
   Entries: array[0..TileRows + 1, 0..TileColumns - 1] of word;
   CellPalettes: array[0..BlockRows - 1, 0..TileColumns div 2 - 1] of byte;
 
@@ -58,6 +58,7 @@ var
   I: byte;
 begin
   for I := 0 to RunLength - 1 do Paint(RunStart + I, Column + I, Row);
+  NoteOverdrawn(Row, Row + 1);
   SendEntriesAcross(Column, Row);
 end;
 
@@ -66,6 +67,7 @@ var
   I: byte;
 begin
   for I := 0 to RunLength - 1 do Paint(RunStart + I, Column, Row + I);
+  NoteOverdrawn(Row, Row + RunLength);
   SendEntriesDown(Column, Row);
 end;
 
@@ -97,6 +99,26 @@ end;
 function RunsAreWaiting: boolean;
 begin
   Result := UploadHead <> UploadTail;
+end;
+
+procedure SendCells(Column, Row: byte);
+begin
+  SendRun(TileAddress(Column, Row));
+end;
+
+procedure FillFromScenery(Place, Count, Column, Row: byte);
+var
+  I: byte;
+begin
+  for I := 0 to Count - 1 do Run[Place + I] := Entries[Row, Column + I];
+end;
+
+function RunsFit(Count, Length: byte): boolean;
+const
+  { The queue's places step by 2, and wrap at 128. }
+  MostWaiting = 2 * 20;
+begin
+  Result := ((UploadTail - UploadHead) and 127) + 2 * Count <= MostWaiting;
 end;
 
 procedure SendBrightness(Level: shortint);

@@ -31,3 +31,12 @@ procedure SendBand(X: word; Line: byte);
 procedure SendBrightness(Level: shortint);
 procedure StopPicture; external name 'snes_hide_picture';
 procedure StartPicture; external name 'snes_show_picture';
+
+{ For sprites that are made of tiles. This draws over the scenery without changing it. }
+procedure SendCells(Column, Row: byte);
+procedure FillFromScenery(Place, Count, Column, Row: byte);
+{ Whether the next vblank has time for so many more runs. }
+function RunsFit(Count, Length: byte): boolean;
+
+type
+  TCell = byte;

@@ -90,6 +90,7 @@ procedure DrawBlock(Column, Row: byte; Block: TBlock);
 begin
   Strip[0] := Block;
   SendPartOfRow(0, 1, Column, Row);
+  NoteOverdrawn(2 * BarAbove, TileRows - 2 * BarBelow);
 end;
 
 function RowInView: byte; inline;

@@ -228,9 +228,9 @@ begin
   Y := ScreenY(Slot);
   if not IsNearScreen(X, Y, PartReach) then exit;
   if IsFixed(Looks[Slot]) then
-    DrawClipped(FrameIn(Slot), Looks[Slot], X, Y, 0, ScreenHeight)
+    DrawClipped(FrameToDraw(Slot), Looks[Slot], X, Y, 0, ScreenHeight)
   else
-    DrawClipped(FrameIn(Slot), Looks[Slot], X, Y, FieldTop, FieldBottom);
+    DrawClipped(FrameToDraw(Slot), Looks[Slot], X, Y, FieldTop, FieldBottom);
 end;
 
 function ClearsBars(Y: byte): boolean; inline;

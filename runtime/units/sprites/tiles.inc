@@ -166,6 +166,7 @@ begin
   end;
 end;
 
+{$ifndef SNES}
 { Each block takes the palette of the front sprite in it. }
 procedure PaintPalettes(Row: byte);
 var
@@ -187,6 +188,7 @@ begin
     inc(Left, 2);
   until Left >= Job.Right;
 end;
+{$endif}
 
 procedure PaintRow;
 var
@@ -207,7 +209,7 @@ begin
     SendCells(lo(Left) mod TileColumns, Row);
     inc(Left, Count);
   until Left = Job.Right;
-  if BlocksHavePalettes and (odd(Row) or (Job.Upper + 1 = Job.Lower)) then PaintPalettes(Row);
+  {$ifndef SNES} if odd(Row) or (Job.Upper + 1 = Job.Lower) then PaintPalettes(Row); {$endif}
   inc(Job.Upper);
 end;
 

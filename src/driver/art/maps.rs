@@ -1,8 +1,8 @@
 //! Loading a Tiled map, with the tile sets, pictures and templates that it names.
 
 use super::{Loader, Result};
-use crate::assets::background::Background;
 use crate::assets::image::{Image, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::layer::Layer;
 use crate::assets::maps::{Level, Maps};
 use crate::assets::tiled::{self, Template, Tileset};
 use crate::assets::{aseprite, png};
@@ -17,13 +17,13 @@ const MAX_MAPS: usize = 256;
 const MAX_TILE_SETS: usize = 64;
 
 impl Loader<'_> {
-    pub(super) fn map(&mut self, entry: &Entry, maps: &mut Maps, background: &mut Background) -> Result<()> {
+    pub(super) fn map(&mut self, entry: &Entry, maps: &mut Maps, background: &mut dyn Layer) -> Result<()> {
         if maps.maps.len() == MAX_MAPS {
             let message = format!("it brings the project to more than {MAX_MAPS} maps");
             return Err(self.refuse(&entry.file, Refusal::new(TOO_LARGE, message, "leave some out")));
         }
         let level = self.level(&entry.file)?;
-        let picture = self.in_nes_colors(entry, &level.image)?;
+        let picture = self.in_console_colors(entry, &level.image)?;
         let added = maps.add(&entry.name.text, &level, &picture, self.coloring(entry), background);
         added.map_err(|refusal| self.refuse_picture(entry, refusal))?;
         maps.changes = maps.changes.max(entry.changes.unwrap_or(DEFAULT_CHANGES));

@@ -2,34 +2,40 @@
 
 use crate::assets::Art;
 use crate::assets::background::Screens;
-use crate::assets::palettes::Palettes;
-use crate::target::{sheets, tile_pictures};
+use crate::assets::palettes::Colors;
+use crate::target::{Target, sheets, snes, tile_pictures};
 use indexmap::IndexSet;
 use std::fmt::Display;
 
 const FILE_NAME: &str = "art.pas";
 /// What the unit declares in any project, and the name that a sheet's would hide.
 pub const OWN_NAMES: &str = "SpritePalette NoAnimation TAnimation TPalette TScreen PaletteOfScreen ShowScreen \
-    UseBackgroundPalette UseSpritePalette TileSpritePalette PlainScreens nes.";
+    UseBackgroundPalette UseSpritePalette TileSpritePalette PlainScreens TStream StreamFrame StillStreaming nes. snes.";
 
 /// The names that each palette, each tile set, each file of screens and then each sheet declares.
 pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
     let palettes = art.palettes.iter().map(|(name, _)| vec![named(name, "Palette")]);
-    let tiles = art.tile_sets.iter().map(|(name, _)| tile_names(name).into());
+    let tiles = art.tile_sets.iter().map(|(name, _)| [&tile_names(name)[..], &stream_names(name)].concat());
     let screens = art.screens.iter().map(|(name, screens)| [members(name, screens), grid_names(name).into()].concat());
     let sheets = art.sheets.iter().map(|it| sheets::animation_names(it).chain([format!("{}.", it.name)]).collect());
     palettes.chain(tiles).chain(screens).chain(sheets)
 }
 
 /// The name and text of each Pascal file that holds the art.
-pub fn generated_files(art: &Art) -> Vec<(&'static str, String)> {
-    let maps = (!art.maps.maps.is_empty()).then(|| super::maps::includes(&art.maps));
-    let sheets = [sheets::include(&art.sheets), super::sheets::include(&art.sheets)];
-    maps.into_iter().flatten().chain(sheets).chain([(FILE_NAME, unit(art))]).collect()
+pub fn generated_files(art: &Art, target: Target) -> Vec<(&'static str, String)> {
+    let maps = (!art.maps.maps.is_empty()).then(|| super::maps::includes(&art.maps, target));
+    let parts = match target {
+        Target::Nes => super::sheets::include(&art.sheets),
+        Target::Snes => snes::sheets::include(art),
+    };
+    let sheets = [sheets::include(&art.sheets), parts];
+    maps.into_iter().flatten().chain(sheets).chain([(FILE_NAME, unit(art, target))]).collect()
 }
 
-fn unit(art: &Art) -> String {
-    let mut text = String::from("unit Art;\n\ninterface\n\ntype\n  TPalette = array[0..15] of nes_color;\n");
+fn unit(art: &Art, target: Target) -> String {
+    let is_nes = target == Target::Nes;
+    let palette = if is_nes { "[0..15] of nes_color" } else { "[0..127] of word" };
+    let mut text = format!("unit Art;\n\ninterface\n\ntype\n  TPalette = array{palette};\n");
     let screens: Vec<_> = art.screens.iter().flat_map(|(_, file)| &file.screens).collect();
     if !screens.is_empty() {
         text += &format!("  TScreen = {};\n", list(art.screens.iter().flat_map(|(name, file)| members(name, file))));
@@ -58,17 +64,61 @@ fn unit(art: &Art) -> String {
     let has_tile_sprites = tile_pictures::are_used(&art.sheets);
     if has_tile_sprites {
         text += &format!("  TileSpritePalette: TPalette = {};\n", colors(&art.tile_palettes));
+    }
+    if has_tile_sprites || art.streams().next().is_some() || !is_nes {
         hidden += "uses ConsoleVideo;\n\n";
     }
     if !screens.is_empty() {
         let palettes = list(screens.iter().map(|screen| colors(&screen.palettes)));
         text += &format!("  PaletteOfScreen: array[TScreen] of TPalette = {palettes};\n\n{{$define SCREENS}}\n");
         text += "procedure ShowScreen(Which: TScreen);\n";
-        hidden += &of_screens("Starts", screens.iter().map(|screen| &screen.packed));
-        hidden.extend(has_tile_sprites.then(|| of_screens("PlainScreens", screens.iter().map(|screen| &screen.tiles))));
+        hidden.extend(is_nes.then(|| of_screens("Starts", screens.iter().map(|screen| &screen.packed))));
+        hidden.extend(
+            (has_tile_sprites && is_nes)
+                .then(|| of_screens("PlainScreens", screens.iter().map(|screen| &screen.tiles))),
+        );
+    }
+    if art.streams().next().is_some() {
+        text += &stream_interface(art);
+        hidden += &stream_tables(art, target);
     }
     text += "procedure UseBackgroundPalette(const Colors: TPalette);\nprocedure UseSpritePalette(const Colors: TPalette);\n";
-    text + &format!("\nimplementation\n\n{hidden}\n{{$include nes/art.inc}}\n\nend.\n")
+    text + &format!("\nimplementation\n\n{hidden}\n{{$include {}/art.inc}}\n\nend.\n", target.name)
+}
+
+fn stream_interface(art: &Art) -> String {
+    let counts = art.streams().map(|(name, set)| format!("  {} = {};\n", stream_names(name)[1], set.frames.len()));
+    format!(
+        "\n{{$define STREAMS}}\ntype\n  TStream = {};\nconst\n{}\n\
+         procedure StreamFrame(Which: TStream; Frame: word);\nfunction StillStreaming(Which: TStream): boolean;\n",
+        list(art.streams().map(|(name, _)| named(name, "Stream"))),
+        counts.collect::<String>()
+    )
+}
+
+fn stream_tables(art: &Art, target: Target) -> String {
+    let table =
+        |name: &str, element: &str, cells: String| format!("  {name}: array[TStream] of {element} = {cells};\n");
+    let sets = || art.streams().map(|(_, set)| set);
+    // A tile takes 16 addresses on either console.
+    let sprite_tiles = if target == Target::Nes { 0x1000 } else { 0x6000 };
+    let addresses = sets().map(|set| 16 * set.first + if set.for_sprites { sprite_tiles } else { 0 });
+    let mut text = String::from("const\n") + &table("FrameCounts", "word", list(sets().map(|set| set.frames.len())));
+    text += &table("StreamSizes", "word", list(sets().map(|set| set.frames[0].len())));
+    text += &table("StreamAddresses", "word", list(addresses));
+    if target == Target::Snes {
+        return text + &table("FirstPieces", "word", list(snes::art::Catalogue::of(art).streams));
+    }
+    let frames = || sets().flat_map(|set| &set.frames).enumerate();
+    text.extend(frames().map(|(number, bytes)| array(&format!("Frame_{number}"), "byte", bytes)));
+    text +=
+        &array("FrameStarts", "PByte", &frames().map(|(number, _)| format!("@Frame_{number}[0]")).collect::<Vec<_>>());
+    let firsts = sets().scan(0, |next, set| Some(std::mem::replace(next, *next + set.frames.len())));
+    text + &table("FirstFrames", "word", list(firsts))
+}
+
+fn stream_names(name: &str) -> [String; 2] {
+    ["Stream", "FrameCount"].map(|ending| named(name, ending))
 }
 
 /// A table that points to some bytes of each screen.
@@ -103,8 +153,8 @@ fn members(name: &str, file: &Screens) -> Vec<String> {
     }
 }
 
-pub(super) fn colors(palettes: &Palettes) -> String {
-    list(palettes.colors().map(|color| format!("${color:02X}")))
+pub(super) fn colors(palettes: &Colors) -> String {
+    list(palettes.values().into_iter().map(|color| format!("${color:02X}")))
 }
 
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {

@@ -3,6 +3,7 @@
 use super::art::{array, colors, list, named};
 use super::units;
 use crate::assets::maps::{Block, Map, MapObject, Maps};
+use crate::target::Target;
 use indexmap::IndexSet;
 
 pub const UNIT_FILE: &str = "world.pas";
@@ -41,11 +42,11 @@ const CHOOSERS: [(&str, &str); 3] = [
 ];
 
 /// Each file's name and text.
-pub fn includes(maps: &Maps) -> [(&'static str, String); 2] {
+pub fn includes(maps: &Maps, target: Target) -> [(&'static str, String); 2] {
     let types = enumerations(maps).map(|(name, members)| format!("  {name} = {};\n", list(members))).concat();
     let objects = maps.maps.iter().map(|map| map.objects.len()).max().unwrap_or(0);
     let limits = format!("  MaxChanges = {};\n  MaxMapObjects = {objects};\n", maps.changes);
-    [(NAMES_FILE, format!("const\n{limits}\ntype\n{types}")), (DATA_FILE, data(maps))]
+    [(NAMES_FILE, format!("const\n{limits}\ntype\n{types}")), (DATA_FILE, data(maps, target))]
 }
 
 /// A name that stands twice, or that the unit has for something else.
@@ -63,7 +64,7 @@ fn enumerations(maps: &Maps) -> [(&'static str, Vec<String>); 3] {
     ]
 }
 
-fn data(maps: &Maps) -> String {
+fn data(maps: &Maps, target: Target) -> String {
     let [_, (_, terrains), (_, kinds)] = enumerations(maps);
     let of_blocks = |name: &str, field: &dyn Fn(&Block) -> u8| {
         array(name, "byte", &maps.blocks.iter().map(field).collect::<Vec<_>>())
@@ -71,11 +72,18 @@ fn data(maps: &Maps) -> String {
     let is_coarse = maps.blocks.iter().all(|block| matches!(block.solid, 0 | 0b1111));
     let mut text = format!("const\n  SolidGrain = {};\n", if is_coarse { 16 } else { 8 });
     for (quarter, name) in ["top_left", "top_right", "bottom_left", "bottom_right"].into_iter().enumerate() {
-        text += &of_blocks(&named(name, "Tiles"), &|block| block.tiles[quarter]);
-        text += &format!("    public name 'nes_{name}_tiles';\n");
+        let tiles: Vec<_> = maps.blocks.iter().map(|block| block.tiles[quarter]).collect();
+        text += &match target {
+            Target::Nes => {
+                array(&named(name, "Tiles"), "byte", &tiles) + &format!("    public name 'nes_{name}_tiles';\n")
+            }
+            Target::Snes => array(&named(name, "Tiles"), "word", &tiles),
+        };
     }
-    text += &of_blocks("BlockAttributes", &|block| 0x55 * block.palette);
-    text += "    public name 'nes_block_attributes';\n";
+    if target == Target::Nes {
+        text += &of_blocks("BlockAttributes", &|block| 0x55 * block.palette);
+        text += "    public name 'nes_block_attributes';\n";
+    }
     text += &of_blocks("SolidQuarters", &|block| block.solid);
     let of_terrain: Vec<_> = maps.blocks.iter().map(|block| &terrains[usize::from(block.terrain)]).collect();
     text += &array("BlockTerrains", "TTerrain", &of_terrain);

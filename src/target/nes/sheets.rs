@@ -1,7 +1,7 @@
 //! The hardware sprites of each frame, for `sprite_drawing.inc`: tables, and straight-line code for the commonest case.
 
 use crate::assets::{Component, Pose, SpriteSheet};
-use crate::target::sheets::{column, frames};
+use crate::target::sheets::{column, frames, part_tables};
 use indexmap::IndexMap;
 
 /// How many OAM stores the straight-line code may hold, at four to five bytes each. Half serve only flips.
@@ -14,25 +14,7 @@ type Frames<'a> = Vec<(usize, &'a [Component])>;
 /// The file's name and text.
 pub fn include(sheets: &[SpriteSheet]) -> (&'static str, String) {
     let poses: Vec<_> = frames(sheets).collect();
-    let mut parts = vec![Component { x: 0, y: 0, tile: 0, attributes: 0 }];
-    let mut starts = IndexMap::new();
-    for Pose { components, .. } in &poses {
-        starts.entry(components).or_insert_with(|| {
-            parts.extend(components);
-            parts.len() - 1 - components.len()
-        });
-    }
-    // Stepping past the last part must stay in range.
-    parts.rotate_left(1);
-    let mut text = format!("type\n  TPartNumber = 0..{};\n\nconst\n", parts.len() - 1);
-    let reach = parts.iter().flat_map(|part| [part.x, part.y]).map(|at| i32::from(at).abs() + 8).max().unwrap_or(0);
-    text += &format!("  PartReach = {reach};\n");
-    text += &column("FirstParts", "TPartNumber", &poses, |pose| starts[&pose.components]);
-    text += &column("PartCounts", "byte", &poses, |pose| pose.components.len());
-    text += &column("MainPalettes", "byte", &poses, |pose| pose.components.first().map_or(0, |it| it.attributes & 3));
-    text += &column("PartLefts", "shortint", &parts, |part| part.x);
-    text += &column("PartTops", "shortint", &parts, |part| part.y);
-    text += &column("PartTiles", "byte", &parts, |part| part.tile);
+    let (mut text, parts) = part_tables(&poses, |_| 8, |part| part.attributes & 3);
     text += &column("PartAttributes", "byte", &parts, |part| part.attributes);
     let arms: String = layouts(sheets).iter().filter_map(|(layout, frames)| arm(layout, frames)).collect();
     text += "\nfunction DrewWhole(Frame: TFrame; Look, X, Y: byte): boolean; inline;\nvar\n  Slot: byte;\nbegin\n";

@@ -3,7 +3,9 @@
 
 use super::metasprites::Tables;
 use super::{Usage, saves};
+use crate::assets::palettes::Palettes;
 use crate::assets::{Assets, COLUMNS};
+use crate::target::Target;
 use std::fmt::Display;
 
 macro_rules! files {
@@ -60,17 +62,23 @@ const FILES: &[(&str, &str)] = files![
     "nes/sprite_drawing.inc",
     "nes/sprite_zero.inc",
     "nes/sprites.inc",
+    "nes/streams.inc",
     "nes/tile_sprites.inc",
     "nes/video.inc",
     "nes/video_interface.inc",
     "nes/world.inc",
+    "snes/art.inc",
     "snes/background.inc",
     "snes/bands.inc",
     "snes/console.inc",
     "snes/interface.inc",
     "snes/pads.inc",
     "snes/palettes.inc",
+    "snes/slots.inc",
+    "snes/sprite_drawing.inc",
     "snes/sprites.inc",
+    "snes/streaming.inc",
+    "snes/tile_sprites.inc",
     "snes/video.inc",
     "snes/video_interface.inc",
     "snes/world.inc",
@@ -96,7 +104,8 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     let sprite_zero = any(&["set_sprite_zero"]);
     let tables = any_like("metasprite_").then(|| Tables::new(usage, assets, options.fast));
     let animated = any(&["metasprite_set_animation"]);
-    let sprite_colors: Vec<_> = assets.art.iter().flat_map(|art| art.sprite_palettes.entries()).collect();
+    let sprite_colors: Vec<_> =
+        assets.art.iter().filter_map(|art| art.sprite_palettes.of_nes()).flat_map(Palettes::entries).collect();
     let palettes = !sprite_colors.is_empty()
         || any_like("_color")
         || any(&["set_background_palette", "set_sprite_palette", "set_sprite_zero"]);
@@ -134,10 +143,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
     ];
     parts.includes.splice(1..1, own);
     parts.includes.push(("nes/scanline", any(&["on_scanline"])));
-    if any_like("free_run") {
-        parts.interface += FREE_RUN_HEADINGS;
-        parts.implementation += &free_runs(usage);
-    }
+    parts.add_free_runs(usage, Target::Nes, 4);
     if let Some(tables) = &tables {
         parts.interface += &tables.limits();
         parts.implementation +=
@@ -160,7 +166,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
 pub struct Parts {
     pub defines: Vec<(&'static str, bool)>,
     pub includes: Vec<(&'static str, bool)>,
-    interface: String,
+    pub interface: String,
     implementation: String,
     initialization: String,
 }
@@ -195,6 +201,14 @@ impl Parts {
         parts
     }
 
+    /// `step` is what a slot counts for.
+    pub fn add_free_runs(&mut self, usage: &Usage, target: Target, step: u8) {
+        if usage.calls.iter().any(|call| call.starts_with("free_run")) {
+            self.interface += FREE_RUN_HEADINGS;
+            self.implementation += &free_runs(usage, target, step);
+        }
+    }
+
     /// `routines` is the file that declares them.
     pub fn text(self, routines: &str) -> String {
         let Self { defines, includes, interface, implementation, initialization } = self;
@@ -209,10 +223,11 @@ impl Parts {
 const FREE_RUN_HEADINGS: &str = "function free_run_first(Run: byte): byte;\nfunction free_run_last(Run: byte): byte;\n";
 
 /// The runs of adjacent OAM slots that static sprites leave to the unit `Sprites`, as places in the page.
-fn free_runs(usage: &Usage) -> String {
+fn free_runs(usage: &Usage, target: Target, step: u8) -> String {
     const NO_RUN: (u8, u8) = (0xFF, 0);
-    let free: Vec<_> = (0..64).filter(|slot| !usage.slots.contains_key(slot)).map(|slot| 4 * slot).collect();
-    let runs = free.chunk_by(|one, next| one + 4 == *next).map(|run| (run[0], run[run.len() - 1]));
+    let free: Vec<_> =
+        (0..target.oam_slots).filter(|slot| !usage.slots.contains_key(slot)).map(|slot| step * slot).collect();
+    let runs = free.chunk_by(|one, next| one + step == *next).map(|run| (run[0], run[run.len() - 1]));
     let (firsts, lasts): (Vec<_>, Vec<_>) = runs.chain([NO_RUN; 2]).unzip();
     let columns = [("first", firsts), ("last", lasts)].map(|(name, column)| {
         table(&format!("Free_{name}"), "byte", column)

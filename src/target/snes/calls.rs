@@ -61,6 +61,7 @@ pub const CALLS: &[Call] = &[
     safe("set_scroll", &[Word, Byte], 3046),
     safe("set_far_scroll", &[Word, Byte], 3046),
     safe("show_far_background", &[Boolean], 3058),
+    main("set_upload_budget", &[Word], 3058),
     main("save", &[], 3016),
     query("has_save", &[], Boolean, 3016),
     query("point_in_rect", &[Byte, Byte, Rect], Boolean, 3058),
@@ -78,7 +79,7 @@ pub fn substitute(name: &str) -> &'static str {
         "on_scanline" => "use the unit `Split`",
         "set_attribute" => "give the palette to `snes.set_tile`, as 1024 times its number plus the tile",
         "get_tile" => "keep the tiles in an array",
-        "set_tile_bank" => "use the unit `Streams`",
+        "set_tile_bank" => "give a tile set a `frame-size`, and use `StreamFrame`",
         _ => "leave it out: the SNES has no need of it",
     }
 }

@@ -15,6 +15,8 @@ const MODULES: &[Module] = modules! { "snes";
     fade: scroll,
     scroll: ,
     load_background: ,
+    slots: art uploads,
+    art: ,
     runs: uploads,
     uploads: ,
     blocks: ,

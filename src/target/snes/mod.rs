@@ -4,6 +4,7 @@ pub mod art;
 pub mod calls;
 pub mod library;
 pub mod rom;
+pub mod sheets;
 pub mod units;
 
 pub static CONSOLE: super::Console = super::Console {

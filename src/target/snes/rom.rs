@@ -77,13 +77,13 @@ impl Rom {
     pub fn new(mapping: Mapping, title: &str, blocks: Vec<Block>, has_battery: bool) -> Result<Self, Diagnostic> {
         let (mut room, mut art) = ([PART_BYTES as usize; MOST_PARTS as usize], Vec::new());
         room[mapping.home() as usize] = 0;
-        let total: usize = blocks.iter().map(|block| block.bytes.len()).sum();
+        let total: usize = blocks.iter().map(Block::size).sum();
         for block in blocks {
-            let part = room.iter().position(|room| *room >= block.bytes.len()).ok_or_else(|| {
+            let part = room.iter().position(|room| *room >= block.size()).ok_or_else(|| {
                 Diagnostic::error(5003, format!("the art takes {} KiB, and does not fit in 4 MiB of ROM", total / 1024))
                     .hint("use fewer or smaller frames")
             })?;
-            room[part] -= block.bytes.len();
+            room[part] -= block.size();
             art.push((part as u32, block));
         }
         let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_ascii_uppercase() } else { ' ' };
@@ -96,7 +96,7 @@ impl Rom {
     }
 
     pub fn art_bytes(&self, part: u32) -> u32 {
-        self.art.iter().filter(|(own, _)| *own == part).map(|(_, block)| block.bytes.len() as u32).sum()
+        self.art.iter().filter(|(own, _)| *own == part).map(|(_, block)| block.size() as u32).sum()
     }
 
     pub fn bank_room(&self) -> Vec<u32> {
@@ -135,7 +135,7 @@ impl Rom {
             !self.checksum, self.checksum
         );
         text += &format!("SNES_{name} = 1\n");
-        text.extend(self.art.iter().map(|(_, block)| format!("{}_size = {}\n", block.symbol, block.bytes.len())));
+        text.extend(self.art.iter().map(|(_, block)| format!("{}_size = {}\n", block.symbol, block.size())));
         text
     }
 

@@ -5,6 +5,7 @@ mod nexxt;
 mod placed;
 mod screen_unit;
 mod screens;
+mod snes;
 mod splits;
 mod sprites;
 mod tiled;

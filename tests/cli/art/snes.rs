@@ -1,0 +1,242 @@
+//! On the SNES: pictures keep their own colours, and sheets that outgrow video memory are streamed.
+
+use super::{assert_refused, project, scenery};
+use crate::support::{Project, Snes, repository};
+use nespc::assets::image::Image;
+use nespc::assets::png::{decode, encode};
+use nespc::play::libretro::Memory;
+use std::fs;
+
+const BUDGET: usize = 4096;
+const SPRITE_TILES: usize = 0xC000;
+const TOP_LINE: usize = 8;
+
+/// Colours of 15 bits, where there are any.
+#[derive(Clone, PartialEq)]
+struct Drawing {
+    width: usize,
+    colors: Vec<Option<u16>>,
+}
+
+impl Drawing {
+    fn new(width: usize, height: usize, mut color: impl FnMut(usize, usize) -> Option<u16>) -> Self {
+        Self { width, colors: (0..width * height).map(|at| color(at % width, at / width)).collect() }
+    }
+
+    fn read(png: &[u8]) -> Self {
+        let image = decode(png).unwrap();
+        let color = |[red, green, blue, alpha]: [u8; 4]| {
+            (alpha > 0).then(|| [blue, green, red].iter().fold(0, |all, part| all << 5 | u16::from(part >> 3)))
+        };
+        Self { width: image.width as usize, colors: image.pixels.into_iter().map(color).collect() }
+    }
+
+    fn png(&self) -> Vec<u8> {
+        let part = |color: u16, shift: u16| (color >> shift << 3) as u8;
+        let pixel = |color: &Option<u16>| color.map_or([0; 4], |it| [part(it, 0), part(it, 5), part(it, 10), 255]);
+        let blank = Image::filled(self.width as u32, (self.colors.len() / self.width) as u32, 0).unwrap();
+        encode(&blank.with_pixels(self.colors.iter().map(pixel).collect()), "").unwrap()
+    }
+
+    fn part(&self, left: usize, top: usize, width: usize, height: usize) -> Self {
+        Self::new(width, height, |x, y| self.colors[(top + y) * self.width + left + x])
+    }
+
+    /// Whether a picture has it at this place, on black.
+    fn is_in(&self, picture: &[u16], (left, top): (usize, usize)) -> bool {
+        let shown = |at: usize| picture[(top - TOP_LINE + at / self.width) * 256 + left + at % self.width];
+        self.colors.iter().enumerate().all(|(at, color)| color.unwrap_or(0) == shown(at))
+    }
+}
+
+/// Noise in the fifteen colours of a palette.
+fn noise(palette: usize, seed: usize) -> Option<u16> {
+    Some((palette * 4001 + 67 * fastrand::Rng::with_seed(seed as u64).usize(1..=15)) as u16)
+}
+
+fn started(project: &Project) -> Snes {
+    project.run("nespc build --toolchain=builtin --target=snes");
+    Snes::new(&project.read("build/game.sfc"))
+}
+
+#[test]
+fn a_screen_is_shown_from_the_same_file_or_from_a_richer_one() {
+    let plain = scenery(256, 240, 1).png();
+    // 600 tiles, in all eight palettes.
+    let rich = Drawing::new(256, 240, |x, y| {
+        let tile = (y / 8 * 32 + x / 8) % 600;
+        noise(tile % 8, tile * 64 + y % 8 * 8 + x % 8)
+    });
+    for (art, expected) in
+        [("a = \"a.png\"", Drawing::read(&plain)), ("a = { file = \"a.png\", snes-file = \"b.png\" }", rich.clone())]
+    {
+        let project = project(&format!("[screens]\n{art}"), "", "ShowScreen(AScreen); NextFrame; NextFrame;");
+        let project = project.with("a.png", &plain).with("b.png", rich.png());
+        let picture = started(&project).run(16).picture();
+        assert!(expected.part(0, TOP_LINE, 256, 224).is_in(&picture, (0, TOP_LINE)), "{art}");
+        project.run("nespc build");
+    }
+}
+
+#[test]
+fn what_the_snes_cannot_show_is_refused() {
+    let gaudy = Drawing::new(16, 8, |x, y| Some(if x < 8 { 0 } else { (8 * y + x) as u16 }));
+    let project = project("target = \"snes\"\n[screens]\na = \"a.png\"", "", "").with("a.png", gaudy.png());
+    assert_refused(&project, &["the tile at x 8, y 0 has too many colours", "marked.png"]);
+}
+
+fn sprite_project(art: &str, declarations: &str, body: &str) -> Project {
+    let project = project(art, declarations, body);
+    let source = project.text("src/main.pas").replace("Console, Art", "Console, Art, Sprites");
+    project.with("src/main.pas", source)
+}
+
+#[test]
+fn sprites_keep_their_pixels_when_flipped_and_at_the_edges() {
+    // Two palettes, and a part small enough for a sprite of 8 pixels.
+    let hero = Drawing::new(24, 24, |x, y| noise(1 + x / 16, y * 24 + x).filter(|_| x + y > 0));
+    let body = "CreateSprite(HeroMain, 40, 40); CreateSprite(HeroMain, -5, 100); CreateSprite(HeroMain, 245, 2);
+        S := CreateSprite(HeroMain, 124, 124); SetFlipX(S, true); SetFlipY(S, true);
+        while true do begin DrawSprites; NextFrame; end;";
+    let art = "[sprites]\nhero = { file = \"hero.png\", anchor = [0, 0] }";
+    let picture = started(&sprite_project(art, "var S: TSprite;", body).with("hero.png", hero.png())).run(12).picture();
+    assert!(hero.is_in(&picture, (40, 40)));
+    assert!(hero.part(5, 0, 19, 24).is_in(&picture, (0, 100)));
+    assert!(hero.part(0, 6, 11, 18).is_in(&picture, (245, TOP_LINE)));
+    assert!(Drawing { colors: hero.colors.iter().rev().copied().collect(), ..hero }.is_in(&picture, (100, 100)));
+}
+
+/// The example's manifest and art, and each sheet's frames in the order of their animations.
+fn parade() -> (Project, Vec<Vec<Drawing>>) {
+    let manifest = fs::read_to_string(repository("examples/parade/nespc.toml")).unwrap();
+    let project = Project::new().with_folder("examples/parade/art");
+    let names = manifest.split("[sprites]").nth(1).unwrap().lines().filter_map(|line| line.split_once(' '));
+    let sheets = names.map(|(name, _)| Drawing::read(&project.read(&format!("{name}.png"))));
+    let sheets = sheets.map(|sheet| (0..32).map(|at| sheet.part(at % 8 * 32, at / 8 * 32, 32, 32)).collect()).collect();
+    (project.with("nespc.toml", manifest.replace("art/", "").replace("parade", "game")), sheets)
+}
+
+#[test]
+fn the_parade_runs_at_full_speed() {
+    let source = fs::read_to_string(repository("examples/parade/src/main.pas")).unwrap();
+    let project = parade().0.with("src/main.pas", source.replace("Clock: byte = 0", "Clock: byte absolute $1FFF"));
+    let mut snes = started(&project);
+    assert!(project.read("build/game.sfc").len() > 256 << 10);
+    let clock = snes.run(40).ram()[0x1FFF];
+    assert_eq!(snes.run(200).ram()[0x1FFF].wrapping_sub(clock), 200);
+}
+
+const FLOOD: &str = "program Flood;
+uses Console, Art, Sprites;
+const SlotBytes = 512;
+var
+  Updates: byte absolute $1FFF;
+  All: array[0..15] of TSprite;
+  I: byte;
+begin
+  for I := 0 to 15 do All[I] := CreateSprite(TAnimation(I + 1), 32 + 40 * (I mod 4), 32 + 40 * (I div 4));
+  repeat
+    { From update 20 each sprite has the next one's sheet. }
+    for I := 0 to 15 do ShowFrame(All[I], TAnimation((I + ord(Updates >= 20)) mod 16 + 1), (Updates * 7 + I) mod 32);
+    DrawSprites;
+    NextFrame;
+    if Updates < 40 then inc(Updates);
+  until false;
+end.";
+
+#[test]
+fn a_flood_of_frames_keeps_to_the_budget_loses_none_and_never_shows_half_of_one() {
+    let (project, sheets) = parade();
+    let mut snes = started(&project.with("src/main.pas", FLOOD));
+    let place = |sprite: usize| (16 + 40 * (sprite % 4), 16 + 40 * (sprite / 4));
+    let blank = Drawing::new(32, 32, |_, _| None);
+    snes.run(4);
+    while snes.ram()[0x1FFF] == 0 {
+        snes.run(1);
+    }
+    let (mut pictures, mut has_appeared, mut most) = (0, [false; 16], 0);
+    while snes.ram()[0x1FFF] < 40 {
+        let before = snes.vram()[SPRITE_TILES..].to_vec();
+        let picture = snes.run(1).picture();
+        // A frame fills half of each of two rows of tiles.
+        let halves = before.chunks(256).zip(snes.vram()[SPRITE_TILES..].chunks(256));
+        most = most.max(256 * halves.filter(|(old, new)| old != new).count());
+        for (sprite, has_appeared) in has_appeared.iter_mut().enumerate() {
+            let mut frames = sheets[sprite].iter().chain(&sheets[(sprite + 1) % 16]);
+            let is_whole = frames.any(|frame| frame.is_in(&picture, place(sprite)));
+            assert!(
+                is_whole || !*has_appeared && blank.is_in(&picture, place(sprite)),
+                "{sprite} in picture {pictures}"
+            );
+            *has_appeared |= is_whole;
+        }
+        pictures += 1;
+    }
+    assert!((BUDGET - 512..=BUDGET).contains(&most), "{most} bytes");
+    assert!(pictures > 60, "the updates did not wait: {pictures} pictures");
+    let picture = snes.run(6).picture();
+    assert!((0..16).all(|at| sheets[(at + 1) % 16][(40 * 7 + at) % 32].is_in(&picture, place(at))));
+
+    // The sprites go on asking for the frames that they have.
+    snes.0.memory_mut(Memory::Video)[SPRITE_TILES..].fill(0x5A);
+    assert!(snes.run(4).vram()[SPRITE_TILES..].iter().all(|byte| *byte == 0x5A));
+}
+
+/// Six streams, whose three frames of 1 KiB are all of colour 1, 2 and 3.
+fn streams(body: &str) -> Project {
+    let art: String =
+        ('a'..='f').map(|name| format!("{name} = {{ file = \"s.png\", frame-size = [64, 32] }}\n")).collect();
+    let steps = "var Step: byte absolute $1FFF; S: TStream;\nprocedure Pause; begin inc(Step); NextFrame; end;";
+    let frames = Drawing::new(64, 96, |_, y| Some(1 + y as u16 / 32));
+    project(&format!("[tiles]\n{art}"), steps, &format!("NextFrame; {body} while true do Pause;"))
+        .with("s.png", frames.png())
+}
+
+/// The frame that each stream has after each step.
+fn streamed_frames(project: &Project, steps: u8, prepare: impl FnOnce(&mut [u8])) -> Vec<[u8; 6]> {
+    let mut snes = started(project);
+    prepare(snes.run(5).0.memory_mut(Memory::Video));
+    let mut after = |step| {
+        while snes.ram()[0x1FFF] <= step {
+            snes.run(1);
+        }
+        std::array::from_fn(|stream| {
+            let tiles = &snes.vram()[32 + 1024 * stream..][..1024];
+            assert!(tiles.chunks(32).all(|tile| tile == &tiles[..32]));
+            (tiles[0] & 1 | tiles[1] & 2).wrapping_sub(1)
+        })
+    };
+    (1..=steps).map(&mut after).collect()
+}
+
+#[test]
+fn streams_carry_over_in_order_and_a_newer_request_replaces_a_waiting_one() {
+    let body = "for S := high(S) downto low(S) do StreamFrame(S, 1); StreamFrame(FStream, 2); Pause;
+        StreamFrame(AStream, 2); StreamFrame(CStream, 2); Pause;";
+    assert_eq!(streamed_frames(&streams(body), 2, |_| ()), [[0, 0, 1, 1, 1, 2], [2, 1, 2, 1, 1, 2]]);
+}
+
+#[test]
+fn asking_for_what_a_stream_holds_moves_nothing() {
+    let body = "NextFrame; NextFrame; StreamFrame(AStream, 0);
+        StreamFrame(BStream, 1); StreamFrame(BStream, 0); StreamFrame(CStream, 1); Pause;";
+    let wiped = streamed_frames(&streams(body), 1, |vram| vram[..0x2000].fill(0));
+    assert_eq!(wiped, [[255, 255, 1, 255, 255, 255]]);
+}
+
+#[test]
+fn the_nes_streams_into_tile_ram() {
+    use super::{Canvas, PALETTES, assert_steps, figure, stepping};
+    let frames = figure(16, 48, &PALETTES[1], 3);
+    let draw =
+        "UseBackgroundPalette(WaterTileColors); for I := 0 to 3 do nes.set_tile(I mod 2, I div 2, WaterTiles + I)";
+    let steps = [draw, "StreamFrame(WaterStream, 2)", "StreamFrame(WaterStream, 1)"];
+    let tiles = "[tiles]\nwater = { file = \"water.png\", frame-size = [16, 16] }";
+    let project = |mapper| {
+        stepping(&format!("[cartridge]\nmapper = \"{mapper}\"\n{tiles}"), "var I: byte;", &steps)
+            .with("water.png", frames.png())
+    };
+    let expected: Vec<Canvas> = [0, 2, 1].map(|frame| frames.part(0, 16 * frame, 16, 16).placed((0, 0))).into();
+    assert_steps(&project("uxrom"), &expected);
+    assert_refused(&project("nrom"), &["the stream `water` needs", "uxrom"]);
+}
