@@ -10,7 +10,7 @@ const
   MaxSprites: 1..128 = 24; default;
   MaxTileSprites: 1..128 = MaxSprites; default;
   ZLevels: 1..16 = 4; default;
-  { On the SNES, the video memory that a sprite of a streamed sheet takes, unless a frame needs more. }
+  { On the SNES, the video memory that a sprite of a streamed sheet takes, if that suits the frames and their number. }
   SlotBytes: 256..4096 = 1024; default;
   NoSprite = 0;
 

@@ -22,6 +22,8 @@ pub struct Figure {
     pub palettes: Option<Palettes>,
     /// As `Picture` has it.
     pub exact: Vec<u16>,
+    /// Whether it is to be streamed even if it fits.
+    pub is_streamed: bool,
     pub baking: Baking,
     pub back_ends: BackEnds,
 }

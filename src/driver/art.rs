@@ -255,6 +255,7 @@ impl Loader<'_> {
             sequences,
             palettes,
             exact,
+            is_streamed: entry.is_stream,
             baking: entry.baking.clone(),
             back_ends: entry.back_ends,
         })

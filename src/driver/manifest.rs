@@ -133,7 +133,8 @@ const EXTENSIONS: [(&str, Format); 16] = [
 /// The keys that a kind of file takes under a heading, or `None` if it has no place there.
 fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
     use Format::*;
-    let of_sprites = ["rotations", "scales", "back-ends", "tile-flips"].into_iter().filter(|_| heading == "sprites");
+    let of_sprites =
+        ["rotations", "scales", "back-ends", "tile-flips", "stream"].into_iter().filter(|_| heading == "sprites");
     let own: &[_] = match (heading, format) {
         ("palettes", Pal | Session) => &["file", "palette-set"],
         ("tiles", Png) => &["file", "sprites", "palette", "backdrop", "transparent", "frame-size"],
@@ -335,8 +336,9 @@ impl Manifest {
             backdrop: item.optional("backdrop", color)?,
             transparent: item.optional("transparent", transparent)?,
             for_sprites: item.optional("sprites", Item::boolean)?.unwrap_or(false),
-            is_stream: heading == "tiles"
-                && (item.get("frame-size").is_some() || item.optional("stream", Item::boolean)?.unwrap_or(false)),
+            is_stream: item
+                .optional("stream", Item::boolean)?
+                .unwrap_or(heading == "tiles" && item.get("frame-size").is_some()),
             richer: item.optional("snes-file", |item| self.asset_file(heading, item))?,
             frame_size: item.optional("frame-size", |item| item.pair(1..=256))?,
             anchor: item.optional("anchor", |item| item.pair(-256..=512))?,

@@ -16,6 +16,13 @@ fn is_variable(object: &Object) -> bool {
     matches!(object.storage, Storage::Global | Storage::Local) && !object.on_stack
 }
 
+/// Starts the symbol of a variable that is exported only for a test to look at, in whatever bank.
+pub const WATCHED: &str = "nespc_watched_";
+
+fn is_linked(object: &Object) -> bool {
+    object.export.as_ref().is_some_and(|symbol| !symbol.starts_with(WATCHED))
+}
+
 fn excess(program: &Program, graph: &CallGraph) -> u32 {
     let Some((near, _)) = program.work_ram.split_first() else { return 0 };
     let used = used_objects(program, graph).into_iter().map(|id| &program.objects[id]);
@@ -48,7 +55,7 @@ pub fn move_largest(program: &mut Program, graph: &CallGraph) {
     let mut movable: Vec<_> = used_objects(program, graph).into_iter().collect();
     movable.retain(|&id| {
         let object = &program.objects[id];
-        let is_reached = effects.is_addressed(id) || in_assembly.contains(&id) || object.export.is_some();
+        let is_reached = effects.is_addressed(id) || in_assembly.contains(&id) || is_linked(object);
         is_variable(object) && !is_reached && !object.zero_page
     });
     movable.sort_by_key(|&id| Reverse(program.objects[id].size));

@@ -5,13 +5,20 @@ use std::fs;
 
 #[test]
 fn the_programs_build_without_a_warning() {
-    for page in ["README.md", "docs/language.md", "docs/nes.md", "docs/units.md", "docs/mixing.md"] {
+    for page in ["README.md", "docs/language.md", "docs/nes.md", "docs/snes.md", "docs/units.md", "docs/mixing.md"] {
         let text = fs::read_to_string(repository(page)).unwrap();
         let examples: Vec<_> = text.split("```pascal\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
         assert!(!examples.is_empty(), "{page}");
         for example in examples {
             let emit = if example.starts_with("unit") { "--emit=obj" } else { "--emit=rom" };
-            Project::new().with("main.pas", example).nespc().args(["main.pas", emit]).assert().success().stderr("");
+            let target = if page == "docs/snes.md" { "--target=snes" } else { "--target=nes" };
+            Project::new()
+                .with("main.pas", example)
+                .nespc()
+                .args(["main.pas", emit, target])
+                .assert()
+                .success()
+                .stderr("");
         }
     }
 }

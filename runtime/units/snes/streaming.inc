@@ -6,9 +6,12 @@
 const
   { A cell is 16 by 16 pixels, and a row of eight takes 1 KiB. A berth is whole rows, or an even share of one. }
   CellBytes = 128;
-  WantedCells = max(LargestFrame, (SlotBytes + CellBytes - 1) div CellBytes);
+  FreeCells = 8 * (16 - ResidentRows);
+  { Where the sprites outnumber the berths of the usual size, a berth is only as large as it must be. }
+  SlotCells = SlotBytes div CellBytes;
+  WantedCells = max(LargestFrame, SlotCells * ord(FreeCells div SlotCells >= MaxSprites));
   BerthCells = ord(WantedCells <= 4) * (2 + 2 * ord(WantedCells > 2)) + ord(WantedCells > 4) * ((WantedCells + 7) and not 7);
-  BerthCount = 8 * (16 - ResidentRows) div BerthCells;
+  BerthCount = FreeCells div BerthCells;
   SpriteTiles = $6000;
   { A berth that the last pass drew is still on show. }
   LeasePasses = 2;
@@ -56,17 +59,22 @@ begin
   Stream(Berth - 1, FramePieces[Frame]);
 end;
 
-{ With no berth free, a sprite takes its own again, or gets none. }
+{ With no berth free, a sprite waits for one that is being left. Failing that it takes its own again, or gets none. }
 function Claim(Slot: TSlot; Frame: TFrame): TBerth; noinline;
 var
   Berth: TBerth;
+  SomeoneIsLeaving: boolean;
 begin
-  Result := Berths[Slot];
-  if Tenants[Result] <> Slot then Result := 0;
+  Result := 0;
+  SomeoneIsLeaving := false;
   for Berth := BerthCount downto 1 do
-    if (Leases[Berth] = 0) and ((Result = 0) or (Leases[Result] > 0) or (Tenants[Berth] = 0)) then Result := Berth;
-  Berths[Slot] := Result;
+    if Leases[Berth] > 0 then
+      SomeoneIsLeaving := SomeoneIsLeaving or (Berths[Tenants[Berth]] <> Berth)
+    else if (Result = 0) or (Tenants[Berth] = 0) then
+      Result := Berth;
+  if (Result = 0) and not SomeoneIsLeaving and (Tenants[Berths[Slot]] = Slot) then Result := Berths[Slot];
   if Result = 0 then exit;
+  Berths[Slot] := Result;
   Tenants[Result] := Slot;
   Layouts[Result] := FirstParts[Frame];
   Request(Result, Frame);
@@ -100,6 +108,7 @@ begin
   end;
   if Ready[Berth] or (FramePieces[Frame] = 0) then
   begin
+    Berths[Slot] := Berth;
     ShownFrames[Slot] := Frame;
     ShownBerths[Slot] := Berth;
   end;

@@ -283,7 +283,12 @@ impl SnesLayer {
                 sketches.push(Sketch { drawing, pose: pose?, dots: dots.collect(), is_behind, opposite });
             }
         }
-        Ok(Sheet { figure, sketches, given: figure.palettes.map(|given| self.given(&given)), is_streamed: false })
+        Ok(Sheet {
+            figure,
+            sketches,
+            given: figure.palettes.map(|given| self.given(&given)),
+            is_streamed: figure.is_streamed,
+        })
     }
 
     fn common_palettes(&self, sheets: &[Sheet]) -> Palettes {

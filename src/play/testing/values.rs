@@ -2,6 +2,7 @@
 
 use super::steps::{ONE, Operand, OperandKind, Selector};
 use crate::diag::{Diagnostic, Sources};
+use crate::opt::work_ram::WATCHED;
 use crate::play::machine::Bus;
 use crate::play::words::Text;
 use crate::sema::tree::{Storage, Variable};
@@ -187,7 +188,7 @@ fn pin(variable: &mut Variable, number: usize) -> Home {
         Storage::External(symbol) => Home::Symbol(symbol.clone()),
         storage => {
             variable.volatile = *storage == Storage::Global;
-            Home::Symbol(variable.export.get_or_insert_with(|| format!("nespc_watched_{number}")).clone())
+            Home::Symbol(variable.export.get_or_insert_with(|| format!("{WATCHED}{number}")).clone())
         }
     }
 }

@@ -147,7 +147,9 @@ end.";
 #[test]
 fn a_flood_of_frames_keeps_to_the_budget_loses_none_and_never_shows_half_of_one() {
     let (project, sheets) = parade();
-    let mut snes = started(&project.with("src/main.pas", FLOOD));
+    // A sheet that turns on the spot would be small enough to stay.
+    let manifest = project.text("nespc.toml").replace("[32, 32]", "[32, 32], stream = true");
+    let mut snes = started(&project.with("nespc.toml", manifest).with("src/main.pas", FLOOD));
     let place = |sprite: usize| (16 + 40 * (sprite % 4), 16 + 40 * (sprite / 4));
     let blank = Drawing::new(32, 32, |_, _| None);
     snes.run(4);
