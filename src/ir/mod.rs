@@ -157,6 +157,11 @@ impl Object {
         self.bank.window().is_some() || self.work_ram.is_some() || matches!(self.storage, Storage::Absolute(0x10000..))
     }
 
+    pub fn may_start_a_bank(&self) -> bool {
+        self.work_ram == Some(1)
+            || matches!(self.storage, Storage::Absolute(address @ 0x10000..) if address & 0xFFFF < 256)
+    }
+
     pub fn rom(&self) -> Option<&Data> {
         match &self.storage {
             Storage::Rom(data) => Some(data),

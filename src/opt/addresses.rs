@@ -251,6 +251,18 @@ impl Addresses<'_> {
     fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum, in_run: bool) -> Place {
         let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
         let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
+        if let Base::Object(object) = base
+            && self.objects[object].may_start_a_bank()
+        {
+            // A pointer below such an object would wrap, and the index would then carry into the next bank.
+            let others: Vec<_> =
+                (0..sum.terms.len()).filter(|&at| Some(at) != chosen).map(|at| sum.terms[at]).collect();
+            if sum.constant.min(self.range(&others, block).low + sum.constant) < 0 {
+                let offset = total(builder, &sum.terms, 0);
+                let address = pointer(builder, base, sum.constant, offset);
+                return indexed(Base::Within(object, address), 0, builder.constant(0), Range::exactly(0));
+            }
+        }
         // A run shares one pointer, unless its several pointers can all leave the loop.
         let depths = || sum.terms.iter().map(|term| self.depth(term.0));
         let in_run = in_run && !self.has_words && depths().min() == depths().max();

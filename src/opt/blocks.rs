@@ -170,7 +170,11 @@ impl Study<'_> {
         let Base::Object(object) = place.base else { return None };
         let strides = place.indexes.iter().map(|index| Some(self.slope(counter, index.value)? * index.stride));
         let (stride, data) = (strides.sum::<Option<i32>>()?, &self.objects[object]);
-        (stride > 0 && !data.volatile && !data.on_stack).then(|| Lane { object, place: place.clone(), stride })
+        (stride > 0 && !data.volatile && !data.on_stack && data.size <= u16::MAX.into()).then(|| Lane {
+            object,
+            place: place.clone(),
+            stride,
+        })
     }
 
     fn writes(&self, counter: &Counter, ty: Type, place: &Place, stored: Value) -> Option<Vec<Write>> {

@@ -44,6 +44,16 @@ fn variables_fill_all_of_work_ram() {
 }
 
 #[test]
+fn an_array_may_start_a_bank() {
+    let text = "
+        var Cells: array[1..65000] of byte; Row: word; volatile; Column: byte;
+        begin
+          for Column := 1 to 200 do Cells[Row + Column] := Column;
+          for Column := 1 to 200 do Answer := Answer * 3 + Cells[Row * 2 + 201 - Column];";
+    check(text, hash((1..=200).rev()));
+}
+
+#[test]
 fn blocks_are_filled_and_copied_by_the_runtime() {
     let table: Vec<u32> = (0..700).map(|at| at * at % 251).collect();
     let list: Vec<_> = table.iter().map(u32::to_string).collect();

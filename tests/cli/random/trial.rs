@@ -23,7 +23,10 @@ pub enum Stage {
 
 pub const STAGES: [Stage; 4] = [Stage::Interpreter, Stage::Rom("-O0"), Stage::Rom("-Os"), Stage::Rom("-O2")];
 
-pub const SNES_STAGES: [Stage; 3] = [Stage::Snes("-O0"), Stage::Snes("-Os"), Stage::Snes("-O2")];
+pub const SNES_STAGES: [Stage; 4] = [Stage::Snes("-O0"), Stage::Snes("-Os"), Stage::Snes("-O2"), Stage::Snes(CRAMPED)];
+/// Leaves so little low RAM that whatever can move goes to the further banks.
+const CRAMPED: &str = "-O2 -DCRAMPED";
+const LOW_LIMIT: &str = "{$ifdef CRAMPED} Limit: byte absolute $540; {$endif} Phase: byte";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
@@ -63,11 +66,13 @@ impl Stage {
             Self::Interpreter => self.interpret(source),
             Self::Rom(level) => self.emulate(&self.build(project, source, level)?),
             Self::Snes(level) => {
-                let mut snes = Snes::new(&self.build(
-                    project,
-                    &ported_to_snes(source, INPUT),
-                    &format!("{level} --target=snes"),
-                )?);
+                let ported = ported_to_snes(source, INPUT).replace("Phase: byte", LOW_LIMIT);
+                let build = |level| self.build(project, &ported, &format!("{level} --target=snes"));
+                let is_too_cramped = |failure: &Failure| level == CRAMPED && failure.detail.contains("E5003");
+                let mut snes = Snes::new(
+                    &build(level)
+                        .or_else(|failure| if is_too_cramped(&failure) { build("-O2") } else { Err(failure) })?,
+                );
                 let ended = snes.comes_to(SNES_PHASE, 2, MOST_PICTURES);
                 ended.then(|| snes.word(SNES_CHECKSUM)).ok_or_else(|| self.failure(Fault::NoEnd, String::new()))
             }
