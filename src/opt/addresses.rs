@@ -249,24 +249,17 @@ impl Addresses<'_> {
 
     /// The place as a pointer and a byte of index: the term that changes most often, if it is a byte.
     fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum, in_run: bool) -> Place {
-        let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
-        let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
+        // A pointer below the start of a bank would wrap, and the index would then carry into the next bank.
         if let Base::Object(object) = base
             && self.objects[object].may_start_a_bank()
+            && (sum.constant < 0 || sum.terms.iter().any(|&term| self.range(&[term], block).low < 0))
         {
-            // A pointer below such an object would wrap, and the index would then carry into the next bank.
-            let others: Vec<_> =
-                (0..sum.terms.len()).filter(|&at| Some(at) != chosen).map(|at| sum.terms[at]).collect();
-            if sum.constant.min(self.range(&others, block).low + sum.constant) < 0 {
-                let offset = total(builder, &sum.terms, 0);
-                let address = pointer(builder, base, sum.constant, offset);
-                return indexed(Base::Within(object, address), 0, builder.constant(0), Range::exactly(0));
-            }
+            let offset = total(builder, &sum.terms, 0);
+            let address = pointer(builder, base, sum.constant, offset);
+            return indexed(Base::Within(object, address), 0, builder.constant(0), Range::exactly(0));
         }
-        // A run shares one pointer, unless its several pointers can all leave the loop.
-        let depths = || sum.terms.iter().map(|term| self.depth(term.0));
-        let in_run = in_run && !self.has_words && depths().min() == depths().max();
-        let chosen = chosen.filter(|_| !in_run);
+        let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
+        let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
         let mut rest = sum.terms.clone();
         let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
         let range = self.range(&index_terms, block);
