@@ -36,23 +36,30 @@ NES_SAME_NOTE = $DF
 NES_LEAP      = $FE
 NES_LOOP      = $FF
 
+; The effects' voices need none of this if every effect is declared in Pascal.
+.if NES_EFFECTS > 0 || .defined(NES_SAMPLES)
+NES_TRACKS = NES_VOICES
+.else
+NES_TRACKS = NES_FIRST_EFFECT
+.endif
+NES_BENDS = NES_FIRST_EFFECT * (1 + (NES_EFFECTS > 0))
+
 .bss
-nes_track_offset:       .res NES_VOICES
-nes_track_page:         .res NES_VOICES
-nes_track_borrowed:     .res NES_VOICES         ; notes to play before it comes back
-nes_track_back_offset:  .res NES_VOICES
-nes_track_back_page:    .res NES_VOICES
-nes_track_length:       .res NES_VOICES
-nes_track_next:         .res NES_VOICES         ; the next note, once it has been read
+nes_track_offset:       .res NES_TRACKS
+nes_track_page:         .res NES_TRACKS
+nes_track_borrowed:     .res NES_TRACKS         ; notes to play before it comes back
+nes_track_back_offset:  .res NES_TRACKS
+nes_track_back_page:    .res NES_TRACKS
+nes_track_length:       .res NES_TRACKS
+nes_track_next:         .res NES_TRACKS         ; the next note, once it has been read
 nes_track_turn:         .res 1                  ; the voice that may read ahead
 
 ; Each has the voices' tone envelopes, and then their pitch envelopes.
-NES_BENDS = NES_TONAL_VOICES
-nes_envelope_first:     .res 2 * NES_TONAL_VOICES       ; where the next note's starts
-nes_envelope_next_page: .res 2 * NES_TONAL_VOICES
-nes_envelope_offset:    .res 2 * NES_TONAL_VOICES
-nes_envelope_page:      .res 2 * NES_TONAL_VOICES
-nes_envelope_held:      .res 2 * NES_TONAL_VOICES
+nes_envelope_first:     .res 2 * NES_BENDS      ; where the next note's starts
+nes_envelope_next_page: .res 2 * NES_BENDS
+nes_envelope_offset:    .res 2 * NES_BENDS
+nes_envelope_page:      .res 2 * NES_BENDS
+nes_envelope_held:      .res 2 * NES_BENDS
 
 .macro nes_read_place offset, page
         lda (nes_score_page),y

@@ -34,7 +34,7 @@ end;
 
 procedure ChooseVariant(Slot: TSlot); inline;
 begin
-  Variants[Slot] := NearestVariant(Steps[Slot], Angles[Slot], Scales[Slot]);
+  Variants[Slot] := NearestVariant(Steps[Slot], Angles[Slot], ScaleInWorld(Slot));
 end;
 
 procedure Start(Slot: TSlot; Animation: TAnimation; Progress: TProgress);

@@ -19,12 +19,18 @@ const
 
 var
   UsesTurns: boolean = false;
+  UsesScales: boolean = false;
   { Whether some child may have the wrong scale, or be unturned under a turned parent. }
   Rescaled: boolean = false;
   { While this is false, the angles and scales are stale, and count as 0 and 1. }
   Turned: array[TSlot] of boolean;
   Angles, OwnAngles: array[TSlot] of byte;
   Scales, OwnScales: array[TSlot] of word;
+
+function ScaleInWorld(Slot: TSlot): word; inline;
+begin
+  if UsesScales then Result := Scales[Slot] else Result := FullSize;
+end;
 
 procedure MakeTurned(Slot: TSlot); noinline;
 begin
@@ -65,6 +71,7 @@ begin
     Parent := Parents[Slot];
     if not Turned[Parent] then continue;
     if not Turned[Slot] then MakeTurned(Slot);
+    if not UsesScales then continue;
     Scale := 0;
     if lo(OwnScales[Slot]) <> 0 then
     begin
@@ -112,7 +119,7 @@ begin
   else
     Angles[Slot] := byte(OwnAngles[Slot] + Angle);
   ChooseVariant(Slot);
-  FindBasis(Angle and 63, Scales[Parent], Sine, Cosine);
+  FindBasis(Angle and 63, ScaleInWorld(Parent), Sine, Cosine);
 
   { The offset lends whole quarters to the angle, until it has no sign. }
   X := OffsetXs[Slot];
@@ -187,6 +194,7 @@ var
   Slot: TSlot;
 begin
   UsesTurns := true;
+  UsesScales := true;
   if not SpriteExists(S) then exit;
   Slot := lo(S);
   if not Turned[Slot] then MakeTurned(Slot);

@@ -63,7 +63,7 @@ pub fn for_own_driver(sound: &Sound, score: &Score, has_tracks: bool) -> String 
         parts.extend(tracks.iter().map(|&(channel, place)| (voice(channel), priority.unwrap_or(0), place)));
         parts.push((NO_VOICE, 0, 0));
     }
-    text += &format!("NES_SONGS = {}\n", sound.songs.len());
+    text += &format!("NES_SONGS = {}\nNES_EFFECTS = {}\n", sound.songs.len(), sound.effects.len());
     text += &table("nes_first_parts", firsts);
     text += &table("nes_part_voices", parts.iter().map(|part| part.0));
     text += &table("nes_part_priorities", parts.iter().map(|part| part.1));
