@@ -18,8 +18,13 @@ nes_screen_from:        .res 1  ; a place in the window; $FF if the next byte is
 nes_screen_copy:        .res 2
 .endif
 
+.ifdef NES_WITH_UPLOADS
+; Nothing waits there while the picture is off.
+nes_screen_window = nes_uploads
+.else
 .bss
 nes_screen_window:      .res NES_SCREEN_WINDOW
+.endif
 
 ; Leaves the picture and the NMI off, until nes_resume_picture.
 .segment "CODE"

@@ -19,6 +19,7 @@ mod metasprites;
 mod mixing;
 mod operators;
 mod optimiser;
+mod platformer;
 mod pools;
 mod profile;
 mod projects;

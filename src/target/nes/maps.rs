@@ -10,7 +10,7 @@ pub const UNIT_FILE: &str = "world.pas";
 pub const NAMES_FILE: &str = "map_names.inc";
 const DATA_FILE: &str = "map_data.inc";
 /// What `World` draws at once, and so may read of a smaller map.
-const WINDOW: (usize, usize) = (18, 15);
+const WINDOW: (usize, usize) = (18, 16);
 /// Two pieces of the maps fit in a bank, with the code that reads them.
 const PIECE_BLOCKS: usize = 0x1E00;
 

@@ -18,6 +18,7 @@ const FILES: &[(&str, &str)] = files![
     "maths.pas",
     "numbers.pas",
     "placed.pas",
+    "saves.pas",
     "screen.pas",
     "silence.inc",
     "sound.pas",

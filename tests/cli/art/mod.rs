@@ -6,6 +6,7 @@ mod placed;
 mod screen_unit;
 mod screens;
 mod snes;
+mod snes_units;
 mod splits;
 mod sprites;
 mod tiled;

@@ -38,18 +38,22 @@ fn valley(project: &Project) -> Canvas {
 }
 
 fn assert_scroller(mapper: &str) {
-    let project = scroller();
-    project.run(&format!("nespc build --toolchain=builtin --mapper {mapper}"));
-    let (rom, map) = (project.read("build/scroller.nes"), valley(&project));
-    let mut console = Console::started(&rom);
+    let rom = scroller().build(&format!("build --mapper {mapper}"));
+    assert_valley(&rom, &rom, EMULATORS.into_iter().zip([2000, 300, 2000]));
+}
+
+/// The bar must stay as `reference` first shows it on the NES.
+pub fn assert_valley(rom: &[u8], reference: &[u8], runs: impl IntoIterator<Item = (Emulator, u32)>) {
+    let map = valley(&scroller());
+    let mut console = Console::started(reference);
     console.run_until(|console| console.peek(0x7F0) == 1);
     console.frame();
     let bar: Vec<_> = console.picture()[..256 * BAR].iter().map(|color| *color as u8).collect();
     assert!([0x02, 0x28, 0x30].iter().all(|color| bar.contains(color)) && !bar.contains(&0x21));
 
-    for (emulator, frames) in EMULATORS.into_iter().zip([2000, 300, 2000]) {
+    for (emulator, frames) in runs {
         let mut farthest = 0;
-        watch(&rom, emulator, frames, |mut frame| {
+        watch(rom, emulator, frames, |mut frame| {
             let [_, camera, left, top, ..] = frame.told;
             farthest = farthest.max(camera);
             frame.assert_lines(|y| {
@@ -141,6 +145,10 @@ fn a_clear_bar_gets_one_pixel_for_the_hit() {
 
 #[test]
 fn bands_and_a_bottom_bar_scroll_apart() {
+    assert_bands(|project| built(project, "--mapper mmc3"), &EMULATORS);
+}
+
+pub fn assert_bands(build: impl Fn(&Project) -> Vec<u8>, emulators: &[Emulator]) {
     let mut land = Land::new(64, 15);
     // The first two columns repeat, so that 18 of them can be drawn over 32.
     (0..15 * 64).filter(|at| at % 64 < 34).for_each(|at| land.numbers[at] = land.numbers[at - at % 64 + at % 2]);
@@ -148,8 +156,8 @@ fn bands_and_a_bottom_bar_scroll_apart() {
         TopBar(4); BottomBar(2); RedrawMap;";
     let bands =
         "ScrollBand(42, Ticks * 3); ScrollBand(0, Ticks div 2); ScrollBand(20, word(-Ticks)); ScrollBand(22, Ticks);";
-    let rom = built(&racing(&land, layout, bands), "--mapper mmc3");
-    for emulator in EMULATORS {
+    let rom = build(&racing(&land, layout, bands));
+    for &emulator in emulators {
         watch(&rom, emulator, 300, |mut frame| {
             let [_, camera, ticks, ..] = frame.told;
             frame.assert_lines(|y| match y {

@@ -2,6 +2,7 @@
 
 use super::watch::{EMULATORS, Emulator, LAG, TOLD, watch};
 use super::*;
+use std::ops::Range;
 
 const EDGE: usize = 16;
 /// What a frame spends on the sprites' DMA and on reading the pads.
@@ -63,7 +64,7 @@ pub fn built(project: &Project, options: &str) -> Vec<u8> {
 
 /// The camera wanders, trembles and races, and blocks near it take each other's looks. `Told` has the camera, the
 /// count of changes, and the place and the source of the last, for the two frames in which it may arrive.
-fn wandering(land: &Land) -> Project {
+pub fn wandering(land: &Land, bars: &str) -> Project {
     let declarations = format!(
         "{TOLD}{LAG}
         var Seed: word = 1; DX, DY: shortint;
@@ -106,12 +107,17 @@ fn wandering(land: &Land) -> Project {
           if Ticks mod 500 = 499 then begin NextFrame; Told[0] := 0; end;
         end;";
     let colors = PALETTES.map(|[one, two, three]| format!("15, {one}, {two}, {three}")).join(", ");
-    let project = land.project("changes = 100", &declarations, body);
+    let project = land.project("changes = 100", &declarations, &format!("{bars} {body}"));
     let manifest = project.text("nespc.toml").replace("backdrop = 0x0F", "palette = \"own\"");
     project.with("nespc.toml", format!("{manifest}\n[palettes]\nown = [{colors}]\n"))
 }
 
-fn assert_follows(mut land: Land, rom: &[u8], emulator: Emulator, frames: u32, edge: usize) {
+fn assert_follows(land: Land, rom: &[u8], emulator: Emulator, frames: u32, edge: usize) {
+    assert_field(land, rom, emulator, frames, 0, edge..240 - edge);
+}
+
+/// The field starts at `first`. Only `lines` are compared.
+pub fn assert_field(mut land: Land, rom: &[u8], emulator: Emulator, frames: u32, first: usize, lines: Range<usize>) {
     let (mut changes, mut cameras) = (0, Vec::new());
     watch(rom, emulator, frames, |mut frame| {
         let [_, left, top, count, x, y, from_x, from_y] = frame.told;
@@ -119,7 +125,11 @@ fn assert_follows(mut land: Land, rom: &[u8], emulator: Emulator, frames: u32, e
             land.numbers[y / 16 * land.columns + x / 16] = land.numbers[from_y / 16 * land.columns + from_x / 16];
         }
         frame.assert_lines(|down| {
-            let mut line = if (edge..240 - edge).contains(&down) { land.line(left, top + down) } else { Vec::new() };
+            if !lines.contains(&down) {
+                return Vec::new();
+            }
+            let down = down - first;
+            let mut line = land.line(left, top + down);
             if (top + down) / 16 == y / 16 {
                 (left..).zip(&mut line).filter(|(at, _)| at / 16 == x / 16).for_each(|(_, color)| *color = CLEAR);
             }
@@ -138,7 +148,7 @@ fn assert_follows(mut land: Land, rom: &[u8], emulator: Emulator, frames: u32, e
 #[test]
 fn a_camera_on_both_axes_shows_the_map_and_its_changes() {
     let land = || Land::new(70, 50);
-    let rom = built(&wandering(&land()), "");
+    let rom = built(&wandering(&land(), ""), "");
     for (emulator, frames) in EMULATORS.into_iter().zip([2000, 300, 2000]) {
         assert_follows(land(), &rom, emulator, frames, EDGE);
     }
@@ -148,7 +158,7 @@ fn a_camera_on_both_axes_shows_the_map_and_its_changes() {
 fn every_level_of_optimisation_scrolls_alike() {
     for options in ["-O0 --checks", "-Os"] {
         let land = Land::new(40, 30);
-        let rom = built(&wandering(&land), options);
+        let rom = built(&wandering(&land, ""), options);
         assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
     }
 }
@@ -158,7 +168,7 @@ fn a_map_may_lie_in_switched_banks() {
     for options in ["--mapper uxrom", "--mapper mmc1 -Os", "--mapper mmc3 -O0 --checks"] {
         // The camera's start is near the end of the map's first piece.
         let land = Land::new(256, 125);
-        let rom = built(&wandering(&land), options);
+        let rom = built(&wandering(&land, ""), options);
         assert!(rom[4] > 2, "the program fits without banks");
         assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
     }
@@ -168,7 +178,7 @@ fn a_map_may_lie_in_switched_banks() {
 fn maps_one_screen_wide_or_high_are_exact_along_their_sides() {
     for (columns, rows, edge) in [(16, 60, EDGE), (17, 30, EDGE), (256, 15, 0)] {
         let land = Land::new(columns, rows);
-        let rom = built(&wandering(&land), "");
+        let rom = built(&wandering(&land, ""), "");
         assert_follows(land, &rom, Emulator::Tetanes, 400, edge);
     }
 }
