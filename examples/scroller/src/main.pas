@@ -1,9 +1,10 @@
 { A balloon drifts over a valley, under a status bar. Steer it to the stars; A makes the wind blow harder. }
 program Scroller;
 
-uses Console, Art, Screen, Split, World;
+uses Console, Art, Screen, Split, World, Sprites;
 
 const
+  MaxSprites = 1;
   Width = 16;
   Height = 24;
   AllStars = 20;
@@ -11,7 +12,7 @@ const
   Gale = 8;
 
 var
-  Picture: metasprite;
+  Balloon: TSprite;
   X, Y: smallint;
   Heading: -1..1 = 1;
   Speed: byte = Breeze;
@@ -53,11 +54,11 @@ begin
 end;
 
 procedure Draw;
-var
-  ScreenX, ScreenY: byte;
 begin
   FollowWithCamera(X + Width div 2, Y);
-  if ToScreen(X, Y, ScreenX, ScreenY) then nes.metasprite_set_position(Picture, ScreenX, ScreenY);
+  SetPosition(Balloon, X, Y);
+  UpdateSprites;
+  DrawSprites;
 end;
 
 procedure Start;
@@ -77,9 +78,7 @@ begin
       Y := Thing.Y;
     end;
   end;
-  Picture := nes.metasprite_create(balloon.main_0);
-  nes.metasprite_set_animation(Picture, balloon.main);
-  nes.metasprite_show(Picture);
+  Balloon := CreateSprite(BalloonMain, X, Y);
   Draw;
 end;
 
