@@ -11,7 +11,7 @@ mod project;
 mod run;
 mod test;
 
-use crate::diag::Sources;
+use crate::diag::{Diagnostic, Sources};
 use crate::driver::{self, Options, Problem, Stopped};
 use annotate_snippets::Renderer;
 use clap::Parser;
@@ -89,11 +89,16 @@ fn renderer_for(stream: impl IsTerminal) -> Renderer {
     if is_coloured(stream) { Renderer::styled() } else { Renderer::plain() }
 }
 
-/// A closed pipe is no reason to fail, so errors in printing are ignored.
+/// A closed pipe is no reason to fail, but a full disk is.
 fn finish(problems: &[Problem], sources: &Sources, printed: Option<String>) -> ExitCode {
     let said: String = problems.iter().map(|problem| problem.render(sources, &renderer()) + "\n\n").collect();
     io::stderr().write_all(said.as_bytes()).ok();
     let Some(printed) = printed else { return ExitCode::FAILURE };
-    io::stdout().write_all(printed.as_bytes()).ok();
-    ExitCode::SUCCESS
+    match io::stdout().write_all(printed.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let fault = Diagnostic::error(6001, format!("cannot write the output: {error}")).hint("send it elsewhere");
+            finish(&[Problem::Pascal(fault)], sources, None)
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }

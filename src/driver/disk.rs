@@ -44,7 +44,8 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf
     }
     let destination = destination(path)?;
     let folder = destination.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
+    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    // The wrapper would put the temporary name in its error.
+    file.as_file().write_all(bytes)?;
     Ok(Some((file, destination)))
 }

@@ -62,9 +62,9 @@ impl Toolchain {
     pub fn new(choice: ToolchainChoice, search: Vec<PathBuf>) -> Result<Self> {
         let scratch = match choice {
             ToolchainChoice::Builtin => None,
-            ToolchainChoice::Auto => missing_tool().is_none().then(TempDir::new).and_then(io::Result::ok),
+            ToolchainChoice::Auto => missing_tool().is_none().then(scratch_folder).and_then(io::Result::ok),
             ToolchainChoice::Cc65 => match missing_tool() {
-                None => Some(TempDir::new().map_err(scratch_failure)?),
+                None => Some(scratch_folder().map_err(scratch_failure)?),
                 Some(tool) => Err(Diagnostic::error(5001, format!("{tool} is not on PATH"))
                     .hint("install cc65, or use `--toolchain builtin`, which gives the same ROM"))?,
             },
@@ -246,6 +246,12 @@ fn missing_tool() -> Option<&'static str> {
     let holds = |folder: PathBuf, tool: &str| folder.join(tool).with_extension(env::consts::EXE_EXTENSION).is_file();
     let folders = || env::split_paths(&path).filter(|folder| folder != OsStr::new(""));
     ["ca65", "ld65"].into_iter().find(|tool| !folders().any(|folder| holds(folder, tool)))
+}
+
+fn scratch_folder() -> io::Result<TempDir> {
+    let folder = TempDir::new()?;
+    let is_quotable = folder.path().to_str().is_some_and(|path| !path.contains(['"', '\n']));
+    if is_quotable { Ok(folder) } else { Err(io::Error::other("ca65's strings cannot hold its path")) }
 }
 
 fn scratch_failure(error: io::Error) -> Diagnostic {

@@ -1,11 +1,10 @@
 //! `default` constants: a unit's settings, for which the program or a define may give another value.
 
 use super::scope::{Meaning, Scope, ScopeId, State};
-use super::tree::Expr;
+use super::tree::{Expr, Int};
 use super::types::TypeId;
 use super::{Checker, Context};
 use crate::diag::{Diagnostic, Span};
-use crate::ir::Int;
 use crate::syntax::ast::{Declaration, Name};
 
 const UNFIT: u16 = 3079;

@@ -9,9 +9,12 @@ mod ca65_fuzz;
 mod ca65_generated;
 mod cartridges;
 mod cases;
+mod editors;
 mod files;
 mod frames;
 mod front_end;
+#[cfg(target_os = "linux")]
+mod hardships;
 mod interrupts;
 mod lowering;
 mod manual;

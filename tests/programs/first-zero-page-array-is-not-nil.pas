@@ -1,16 +1,6 @@
 { Checksum 0 }
 program Random;
-var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
-var
-  RandA, RandB, SumA, SumB: byte;
-procedure Mix(Value: byte);
-begin
-  SumA := byte(SumA + Value);
-  SumB := byte(SumB + SumA);
-end;
+{$include preamble.inc}
 type T2 = array[boolean] of boolean;
 type T3 = array[2..6] of T2;
 var G4: T3; zeropage;

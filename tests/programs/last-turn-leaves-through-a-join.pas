@@ -1,22 +1,6 @@
 { Checksum 41120 }
 program Random;
-var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
-var
-  RandA, RandB, SumA, SumB: byte;
-function Rand: byte;
-begin
-  RandA := byte(RandA * 5 + 59);
-  RandB := byte((RandB xor (RandB shr 3)) + RandA);
-  Result := RandB;
-end;
-procedure Mix(Value: byte);
-begin
-  SumA := byte(SumA + Value);
-  SumB := byte(SumB + SumA);
-end;
+{$include preamble.inc}
 type T1 = 0..31;
 type T5 = record X3: shortint; X4: byte; end;
 type T6 = array[0..1] of T5;

@@ -1,22 +1,6 @@
 { Checksum 0 }
 program Random;
-var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
-var
-  RandA, RandB, SumA, SumB: byte;
-function Rand: byte;
-begin
-  RandA := byte(RandA * 5 + 59);
-  RandB := byte((RandB xor (RandB shr 3)) + RandA);
-  Result := RandB;
-end;
-procedure Mix(Value: byte);
-begin
-  SumA := byte(SumA + Value);
-  SumB := byte(SumB + SumA);
-end;
+{$include preamble.inc}
 type T2 = string[20];
 type T3 = string[5];
 var G12: T2;

@@ -1,9 +1,7 @@
 { Checksum 30 }
 program Regression;
+{$include preamble.inc}
 var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
   Sum: word;
   L1: byte; public;
   I: byte;

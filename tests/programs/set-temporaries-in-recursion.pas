@@ -1,27 +1,11 @@
 { Checksum 0 }
 program Random;
-var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
-var
-  RandA, RandB, SumA, SumB: byte;
-function Rand: byte;
-begin
-  RandA := byte(RandA * 5 + 59);
-  RandB := byte((RandB xor (RandB shr 3)) + RandA);
-  Result := RandB;
-end;
+{$include preamble.inc}
 function RandLong: longword;
 begin
   Result := Rand * 65793;
   Result := Result xor longword(Rand * 8421504);
   if RandA < 64 then Result := RandB;
-end;
-procedure Mix(Value: byte);
-begin
-  SumA := byte(SumA + Value);
-  SumB := byte(SumB + SumA);
 end;
 type T2 = set of 0..31;
 type T3 = array[0..4] of word;

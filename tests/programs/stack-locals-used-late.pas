@@ -1,16 +1,6 @@
 { Checksum 0 }
 program Random;
-var
-  Phase: byte absolute $6000;
-  Seed: word absolute $6002;
-  Checksum: word absolute $6004;
-var
-  RandA, RandB, SumA, SumB: byte;
-procedure Mix(Value: byte);
-begin
-  SumA := byte(SumA + Value);
-  SumB := byte(SumB + SumA);
-end;
+{$include preamble.inc}
 type T1 = -7..9;
 type T2 = set of 0..15;
 type T5 = record X4: byte; end;

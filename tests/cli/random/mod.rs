@@ -7,7 +7,7 @@ mod shrink;
 mod text;
 mod trial;
 
-use crate::support::{Project, repository};
+use crate::support::{Project, front_end, repository};
 use std::ops::Range;
 use std::time::Instant;
 use std::{env, fs, panic};
@@ -78,14 +78,14 @@ fn programs_agree_when_scattered_over_banks() {
 /// Each program's first line gives its checksum, as in `{ Checksum 1234 }`.
 #[test]
 fn programs_that_once_failed() {
-    let project = Project::new();
-    for file in fs::read_dir(repository("tests/programs")).unwrap().map(|entry| entry.unwrap().path()) {
-        let source = fs::read_to_string(&file).unwrap();
+    let (project, preamble) = (Project::new(), include_str!("../../programs/preamble.inc"));
+    for (file, source) in front_end::sources_in("tests/programs") {
+        let source = source.replace("{$include preamble.inc}", preamble);
         let expected = source.split_whitespace().nth(2).unwrap().parse().unwrap();
         if let Err(failure) =
             STAGES.iter().chain(&SNES_STAGES[1..3]).try_for_each(|stage| stage.check(&project, &source, expected))
         {
-            panic!("{}: {failure}", file.display());
+            panic!("{file}: {failure}");
         }
     }
 }
