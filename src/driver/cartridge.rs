@@ -13,6 +13,8 @@ use crate::target::{Cartridge, Rom, nes, snes};
 const RAM_START: u32 = 0x6000;
 /// A program that needs this much is not compiled again to see how nearly it fits.
 const HOPELESS: u32 = 2 * nes::cartridge::ROM_BYTES;
+/// More than the smaller runtime saves, apart from sprites.
+const RUNTIME_SAVING: u32 = 2048;
 const WRONG_SIZE_OF_TILES: Code = Code(6004);
 
 impl Options {
@@ -81,20 +83,23 @@ impl Setting<'_> {
             )
             .is_ok()
         };
-        // The largest goes first, so that a program that fits nowhere is compiled only once more.
-        let largest =
-            others.pop().filter(|largest| shortage.code.0 == DOES_NOT_FIT && self.config.is_none() && fits(largest))?;
-        Some(format!(
-            "it fits with `--mapper {}`",
-            others.iter().find(|other| fits(other)).unwrap_or(&largest).cartridge.board.name
-        ))
+        // The smallest usually fits. If the largest does not, the others need no trial.
+        let (smallest, largest) =
+            others.first().zip(others.last()).filter(|_| shortage.code.0 == DOES_NOT_FIT && self.config.is_none())?;
+        let found = match &others[..] {
+            _ if fits(smallest) => smallest,
+            [_, between @ .., _] if fits(largest) => between.iter().find(|other| fits(other)).unwrap_or(largest),
+            _ => return None,
+        };
+        Some(format!("it fits with `--mapper {}`", found.cartridge.board.name))
     }
 }
 
 /// Whether a program that does not fit might do so with the smaller runtime, which differs most in its sprites.
 pub(super) fn may_shrink(shortage: &Diagnostic, lowered: &Lowered) -> bool {
     let has_sprites = lowered.usage.calls.iter().any(|call| call.contains("sprite_"));
-    shortage.code.0 == DOES_NOT_FIT && (shortage.needed_rom <= HOPELESS || has_sprites)
+    shortage.code.0 == DOES_NOT_FIT
+        && (shortage.needed_rom <= nes::cartridge::ROM_BYTES + RUNTIME_SAVING || has_sprites)
 }
 
 /// The ROM before any Pascal is in it, if the cartridge has all that the program uses.

@@ -1,4 +1,4 @@
-//! Assembling and linking, by ca65 and ld65 or by the built-in pair.
+//! Assembling and linking, by ca65 and ld65 or by the built-in pair. Where both refuse, the built-in pair explains.
 
 use super::bundle::{Bundle, FOLDER};
 use super::inputs::Inputs;
@@ -93,7 +93,9 @@ impl Toolchain {
         } else if !is(&["s", "asm", "a65", "s65", "ca65"]) {
             Contents::Object(Object::from_bytes(&bytes).map_err(foreign)?.into(), Some(bytes))
         } else if self.scratch.is_some() {
-            let bytes = self.ca65(path, generated)?;
+            let bytes = self
+                .ca65(path, generated)
+                .map_err(|said| self.assemble(path, generated, inputs).err().unwrap_or(said))?;
             let object = Object::from_bytes(&bytes).map_err(foreign)?;
             object.files.iter().for_each(|file| inputs.remember(&*object.text(file.name)));
             Contents::Object(object.into(), Some(bytes))
@@ -105,7 +107,6 @@ impl Toolchain {
 
     pub fn object_file(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Vec<u8>> {
         match self.scratch {
-            // Only the built-in tools can show a fault at its Pascal line.
             Some(_) => (self.ca65(&self.folder().join(MAIN), &Self::sources_of(bundle, self.folder())))
                 .map_err(|said| self.assemble_bundle(bundle, inputs).err().unwrap_or(said)),
             None => Ok(self.assemble_bundle(bundle, inputs)?.to_bytes()),

@@ -10,6 +10,7 @@ mod scanner;
 mod statements;
 
 use crate::diag::{Diagnostic, FileId, Sources};
+use std::cell::Cell;
 
 /// How deep statements, brackets, types, routines and units may nest.
 pub const MAX_NESTING: u32 = 256;
@@ -40,6 +41,14 @@ pub fn parse(
 /// Runs a walk over a tree on a stack that holds the deepest tree that the limits allow.
 pub fn with_deep_stack<T: Send>(walk: impl FnOnce() -> T + Send) -> T {
     const STACK_BYTES: usize = 128 << 20;
+    thread_local!(static IS_DEEP: Cell<bool> = const { Cell::new(false) });
+    if IS_DEEP.get() {
+        return walk();
+    }
+    let walk = || {
+        IS_DEEP.set(true);
+        walk()
+    };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, walk);
         thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -30,8 +30,8 @@ impl Module {
     }
 
     pub(super) fn exports(&self) -> impl Iterator<Item = &'static str> {
-        let lists =
-            self.text.lines().filter(|line| line.starts_with(".export")).filter_map(|line| line.split_once(' '));
+        let lines = self.text.match_indices("\n.export").filter_map(|(at, _)| self.text[at + 1..].lines().next());
+        let lists = lines.filter_map(|line| line.split_once(' '));
         lists.flat_map(|(_, list)| list.split(", "))
     }
 }

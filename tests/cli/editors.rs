@@ -35,7 +35,7 @@ fn the_problem_matcher_fits_real_messages() {
         (&["é 1.pas"][..], &["error|E3007|é 1.pas|2|3", "error|E3013|é 1.pas|3|3"][..]),
         (&["unused.pas"], &["warning|W3101|unused.pas|1|5"]),
         (&["main.pas", "bad.s"], &["error|-|bad.s|2|3"]),
-        (&["main.pas", "lost.s"], &["error|-|lost.s|2|-"]),
+        (&["main.pas", "lost.s", "--toolchain=builtin"], &["error|-|lost.s|2|-"]),
         (&["build"], &["error|E6031|nespc.toml|2|2"]),
     ] {
         let said = project.nespc().args(arguments).output().unwrap().stderr;

@@ -20,6 +20,7 @@ const PASSES: usize = 3;
 /// What a jump adds to moves that have no block to stand in.
 const JUMP: (f32, f32) = (3.0, 3.0);
 
+type Shape = [u64; 3];
 type States = IndexMap<State, f32, FxBuildHasher>;
 
 struct Candidates<'a> {
@@ -41,9 +42,9 @@ struct Selector<'a> {
     ahead: &'a Ahead<'a>,
     blocks: Vec<Candidates<'a>>,
     /// Each variable's width, and what constant it is.
-    traits: PrimaryMap<Var, u32>,
+    traits: PrimaryMap<Var, u16>,
     /// The cycles and bytes of each shape of transition, and whether it only stores.
-    transitions: FxHashMap<[State; 2], (f32, f32, bool)>,
+    transitions: FxHashMap<Shape, (f32, f32, bool)>,
 }
 
 /// Gives the code, and which of `entries` the routine starts from.
@@ -70,8 +71,10 @@ pub fn select<'a>(
         }
     };
     let blocks = cfg.order.iter().map(candidates).collect();
-    let constant = |var| lir.as_number(var).map_or(lir.is_constant(var).into(), |number| u32::from(number) + 2);
-    let traits = lir.vars.keys().map(|var| constant(var) << 1 | u32::from(lir.is_word(var))).collect();
+    // Only the low byte of a number decides whether `inx` can stand for a load.
+    let constant = |var| lir.as_number(var).map_or(lir.is_constant(var).into(), |number| number % 256 + 2);
+    let traits = |var| constant(var) << 2 | u16::from(lir.is_word(var)) << 1 | u16::from(var != NOTHING);
+    let traits = lir.vars.keys().map(traits).collect();
     let transitions = FxHashMap::with_capacity_and_hasher(32 * cfg.order.len().min(256), FxBuildHasher);
     let mut selector = Selector { context, lir, cfg, ahead, blocks, traits, transitions };
     selector.blocks[0].entries = entries.into_iter().collect();
@@ -118,24 +121,18 @@ impl<'a> Selector<'a> {
         mover.transition(from, to, |var| self.ahead.needed.at_start[next].contains(var))
     }
 
-    /// Two states with each variable replaced by all that a transition asks of it, so that few costs need a search.
-    fn shape(&self, [mut from, mut to]: [State; 2], next: Block) -> [State; 2] {
-        let (held, wanted) = (REGISTERS.map(|reg| from.held(reg)), REGISTERS.map(|reg| to.held(reg)));
-        let rename = |var: Var, is_homed: bool| {
-            let is = |other: Var, bit: u32| u32::from(other == var) << bit;
-            let places = is(held[0], 0) | is(held[1], 1) | is(held[2], 2) | is(wanted[0], 3) | is(wanted[1], 4);
-            if var == NOTHING {
-                var
-            } else {
-                Var::from_u32(self.traits[var] << 7 | u32::from(is_homed) << 6 | 1 << 5 | places)
-            }
-        };
-        let homed = &self.ahead.needed.at_start[next];
-        for (at, reg) in REGISTERS.into_iter().enumerate() {
-            from.set(reg, rename(held[at], false), from.is_dirty(reg));
-            to.set(reg, rename(wanted[at], homed.contains(wanted[at])), to.is_dirty(reg));
+    /// All that a transition asks of two states and their variables, so that few costs need a search.
+    fn shape(&self, from: State, to: State, next: Block) -> Shape {
+        let held = [from, to].map(|state| REGISTERS.map(|reg| state.held(reg)));
+        let (held, homed) = (held.as_flattened(), &self.ahead.needed.at_start[next]);
+        let mut shape = [u64::from(from.modes()), u64::from(to.modes()), 0];
+        for (at, &var) in held.iter().enumerate() {
+            let twins = held[..at].iter().fold(0, |twins, &other| twins << 1 | u64::from(other == var));
+            let is_homed = at >= 3 && homed.contains(var);
+            shape[2] = (shape[2] << at | twins) << 1 | u64::from(is_homed);
+            shape[at % 2] = shape[at % 2] << 12 | u64::from(self.traits[var]);
         }
-        [from, to]
+        shape
     }
 
     /// The cost of an edge, and whether its moves are best made ahead of the branch.
@@ -143,7 +140,7 @@ impl<'a> Selector<'a> {
         if from == to {
             return (0.0, false);
         }
-        let shape = self.shape([from, to], next);
+        let shape = self.shape(from, to, next);
         let (cycles, bytes, only_stores) = self.transitions.get(&shape).copied().unwrap_or_else(|| {
             // One number carries both counts, as no transition comes near 64 bytes.
             let mut mover = Mover::new(self.lir, Prices { cycle: 64.0, byte: 1.0 }, false);

@@ -51,15 +51,17 @@ pub struct State {
 impl std::hash::Hash for State {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         let [a, x, y] = self.registers.map(|var| u64::from(var.as_u32()));
-        let small =
-            u64::from(self.dirty) | (self.carry as u64) << 3 | (self.note as u64) << 5 | u64::from(self.is_wide) << 7;
-        hasher.write_u64(
-            a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ small << 56 ^ u64::from(self.wait) << 51,
-        );
+        hasher.write_u64(a ^ x << 14 ^ y << 28 ^ u64::from(self.flags.as_u32()) << 42 ^ u64::from(self.modes()) << 48);
     }
 }
 
 impl State {
+    /// All but the variables.
+    pub fn modes(&self) -> u16 {
+        let Self { registers: _, flags: _, dirty, carry, note, is_wide, wait } = *self;
+        u16::from_le_bytes([dirty | (carry as u8) << 3 | (note as u8) << 5 | u8::from(is_wide) << 7, wait])
+    }
+
     pub fn held(&self, reg: Reg) -> Var {
         self.registers[reg as usize]
     }
