@@ -28,7 +28,7 @@ var
 begin
   StartScreen;
   Done := 0;
-  while not Unpack(Starts[Which][Done]) do inc(Done);
+  while not Unpack(Starts[Which]^[Done]) do inc(Done);
   {$ifdef NESPC_TILE_SPRITES} UseScenery(PlainScreens[Which]); {$endif}
   UseBackgroundPalette(PaletteOfScreen[Which]);
   Resume;

@@ -72,10 +72,10 @@ fn unit(art: &Art, target: Target) -> String {
         let palettes = list(screens.iter().map(|screen| colors(&screen.palettes)));
         text += &format!("  PaletteOfScreen: array[TScreen] of TPalette = {palettes};\n\n{{$define SCREENS}}\n");
         text += "procedure ShowScreen(Which: TScreen);\n";
-        hidden.extend(is_nes.then(|| of_screens("Starts", screens.iter().map(|screen| &screen.packed))));
+        hidden.extend(is_nes.then(|| of_screens("Starts", PACKED, screens.iter().map(|screen| &screen.packed))));
         hidden.extend(
             (has_tile_sprites && is_nes)
-                .then(|| of_screens("PlainScreens", screens.iter().map(|screen| &screen.tiles))),
+                .then(|| of_screens("PlainScreens", "byte", screens.iter().map(|screen| &screen.tiles))),
         );
     }
     if art.streams().next().is_some() {
@@ -121,12 +121,15 @@ fn stream_names(name: &str) -> [String; 2] {
     ["Stream", "FrameCount"].map(|ending| named(name, ending))
 }
 
+/// Holds any packed screen. A pointer to an array is never stepped, and so reaches every bank.
+const PACKED: &str = "array[0..2047] of byte";
+
 /// A table that points to some bytes of each screen.
-fn of_screens<'a>(name: &str, each: impl Iterator<Item = &'a Vec<u8>>) -> String {
+fn of_screens<'a>(name: &str, target: &str, each: impl Iterator<Item = &'a Vec<u8>>) -> String {
     let mut all = IndexSet::new();
     let starts = list(each.map(|bytes| format!("@{name}_{}[0]", all.insert_full(bytes).0)));
     let arrays = all.iter().enumerate().map(|(number, bytes)| array(&format!("{name}_{number}"), "byte", bytes));
-    format!("const\n{}  {name}: array[TScreen] of ^byte = {starts};\n", arrays.collect::<String>())
+    format!("const\n{}  {name}: array[TScreen] of ^{target} = {starts};\n", arrays.collect::<String>())
 }
 
 /// `boss_room` and `Screen` make `BossRoomScreen`.

@@ -219,13 +219,13 @@ fn forty_screens_fit_one_cartridge() {
 
 #[test]
 fn more_screens_than_the_fixed_bank_holds_lie_in_switched_banks() {
-    let picture = scenery(256 * 8, 240 * 6, 4);
-    let steps = ["ShowScreen(WorldScreen0)", "ShowScreen(WorldScreens[Step * 47])", "ShowScreen(WorldScreen20)"];
-    let shown = [0, 47, 20].map(|number| picture.part(number % 8 * 256, number / 8 * 240, 256, 240));
+    let picture = scenery(256 * 8, 240 * 10, 4);
+    let steps = ["ShowScreen(WorldScreen0)", "ShowScreen(WorldScreens[Step * 79])", "ShowScreen(WorldScreen20)"];
+    let shown = [0, 79, 20].map(|number| picture.part(number % 8 * 256, number / 8 * 240, 256, 240));
     for mapper in ["uxrom", "mmc3"] {
         let art = format!("[cartridge]\nmapper = \"{mapper}\"\n[screens]\nworld = \"world.png\"");
         let project = stepping(&art, "", &steps).with("world.png", picture.png());
         assert_steps(&project, &shown);
-        assert!(project.read("build/game.nes")[4] > 2, "the program fits without banks");
+        assert!(project.read("build/game.nes")[4] > 4, "the screens fit one address space");
     }
 }
