@@ -1,7 +1,7 @@
 ; Starting and finishing frames, and what the main program and the NMI know of each other.
 
 .include "nespc.inc"
-.export snes_run, snes_wait_frame, snes_hide_picture, snes_show_picture
+.export snes_run, snes_wait_frame, snes_keep_pace, snes_hide_picture, snes_show_picture
 .exportzp snes_frame, snes_hold, snes_running, snes_dark, snes_dimming
 
 .zeropage
@@ -37,19 +37,28 @@ wait:   bit SNES_RDNMI
         beq snes_await_vblank
         ldx snes_hold
         stz snes_hold
-again:  lda snes_frame
+        lda snes_frame
 wait:   cmp snes_frame
         beq wait
+        jsr snes_keep_pace
+        stx snes_hold
+        rts
+.endproc
+
+; Waits while a whole budget of uploads does, so that the game does not run ahead of its pictures. Keeps X.
+.proc snes_keep_pace
     .ifdef ::SNES_WITH_UPLOADS
-        ; The game must not run ahead of its pictures.
+again:  ldy snes_frame
         rep #$20
         lda snes_upload_backlog
         cmp snes_upload_budget
         sep #$20
-        bcs again
+        bcc done
+wait:   cpy snes_frame
+        beq wait
+        bra again
     .endif
-        stx snes_hold
-        rts
+done:   rts
 .endproc
 
 ; Turns the picture off at once, so that uploads need no vblank. Calls may nest.

@@ -114,7 +114,8 @@ SNES_DOWN   = $81
 ; The program defines nespc_main, and any of the rest.
 .global nespc_main, snes_vblank_hook, snes_nmi_hook, snes_irq_hook
 
-.global snes_reset, snes_nmi, snes_irq, snes_read_line, snes_run, snes_wait_frame, snes_hide_picture, snes_show_picture
+.global snes_reset, snes_nmi, snes_irq, snes_read_line, snes_run, snes_wait_frame, snes_keep_pace
+.global snes_hide_picture, snes_show_picture
 .globalzp snes_frame, snes_hold, snes_running, snes_dark, snes_dimming
 
 .global snes_oam, snes_oam_high, snes_hide_cache

@@ -441,7 +441,7 @@ impl Build<'_> {
             Output::new(rom.path.with_extension("map"), report.map()),
             Output::new(rom.path.with_extension("dbg"), debug_file),
         ];
-        if self.options.fceux {
+        if self.options.fceux && self.options.target == Target::Nes {
             beside.extend(report.layout.name_lists(&rom.path));
         }
         let (mut files, mut warnings) = (Vec::new(), Vec::new());

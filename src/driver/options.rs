@@ -56,7 +56,7 @@ pub struct Options {
     /// The most zero page that Pascal may take [default: all that is free, or 32 for a unit]
     #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(..=256))]
     pub zero_page: Option<u32>,
-    /// Also write FCEUX's .nl label files
+    /// Also write FCEUX's .nl label files, for the NES
     #[arg(long)]
     pub fceux: bool,
     /// Print no summary

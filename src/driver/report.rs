@@ -40,6 +40,15 @@ impl Report<'_> {
                 self.rom.program_bytes() / 1024
             );
         }
+        if let Rom::Snes(rom) = self.rom {
+            let (art, size): (usize, _) =
+                (rom.art.iter().map(|(_, block)| block.size()).sum(), rom.program_bytes() / 1024);
+            text += &format!(
+                "  {:<10}{art:>6} bytes, in a {} of {size} KiB\n",
+                "art",
+                ["LoROM", "HiROM"][rom.mapping as usize]
+            );
+        }
         let (variable_bytes, oam_slots) = (total(&self.module.further_ram), self.rom.target().oam_slots);
         if variable_bytes > 0 {
             text += &format!(

@@ -111,6 +111,10 @@ impl Checker<'_> {
         let callback = match &*name.key {
             "call_update" if self.is_embedded(span) => self.tree.on_update,
             "call_vblank" if self.is_embedded(span) => self.tree.on_vblank,
+            "use_streams" if self.is_embedded(span) => {
+                self.nes.usage.calls.insert("use_streams");
+                None
+            }
             "call_scanline" if self.is_embedded(span) => self.tree.on_scanline,
             key if let Some(name) = ["free_run_first", "free_run_last"].into_iter().find(|name| *name == key)
                 && let [run] = arguments

@@ -159,7 +159,7 @@ end.";
 
 #[test]
 fn pascal_tests_and_play_tests_run() {
-    let play = "press r for 5\nexpect X = 10\nexpect Large[X] = 7\nexpect Steps[2] = 3\nscreenshot red.png\n\
+    let play = "wait 1\npress r for 5\nexpect X = 10\nexpect Large[X] = 7\nexpect Steps[2] = 3\nscreenshot red.png\n\
         set X = 20\nhold r\nwait 1\nexpect X = 22\n";
     let project = project(WALKER).with("tests/walk.play", play);
     let tested = project.nespc().args(["test", "main.pas", "--target", "snes", "--update"]).assert().code(1);

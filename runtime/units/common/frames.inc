@@ -6,6 +6,7 @@ var
   Hold: boolean; external name 'snes_hold'; zeropage;
 
 procedure WaitForNmi; external name 'snes_wait_frame';
+procedure KeepPace; external name 'snes_keep_pace';
 {$else}
 var
   FrameCount: byte; external name 'nes_frame'; zeropage;
@@ -43,6 +44,10 @@ begin
 end;
 {$endif}
 
+{$ifdef STREAMS}
+procedure SendStreams; external name 'nes_send_streams';
+{$endif}
+
 {$ifndef METASPRITES}
 procedure step_animations;
 begin
@@ -58,6 +63,7 @@ end;
 
 procedure wait_frame;
 begin
+  {$ifdef STREAMS} SendStreams; {$endif}
   WaitForNmi;
   StartUpdate;
   {$ifdef WAITS_IN_ROUTINE}
@@ -76,12 +82,14 @@ begin
   while true do
   begin
     repeat until FrameCount <> Seen;
+    {$ifdef SNES} KeepPace; {$endif}
     StartUpdate;
     Seen := FrameCount;
     Hold := true;
     PollPads;
     step_animations;
     nes.call_update;
+    {$ifdef STREAMS} SendStreams; {$endif}
     Hold := false;
     { After one slow turn the next starts at once, to catch up. Further slow turns wait, or none would be shown. }
     if FrameCount = Seen then

@@ -4,7 +4,7 @@ use crate::assets::palettes::Colors;
 use indexmap::IndexSet;
 use std::cmp::Reverse;
 
-pub const COUNT: usize = 8;
+const COUNT: usize = 8;
 pub const SIZE: usize = 15;
 /// How many different first steps the search tries.
 const ATTEMPTS: usize = 24;

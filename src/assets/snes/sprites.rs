@@ -4,7 +4,7 @@
 //! alike, so that whichever of them a slot holds, the same sprites show it whole.
 
 use super::SnesLayer;
-use super::palettes::{COUNT, Palettes, SIZE, Set, set_of};
+use super::palettes::{Palettes, SIZE, Set, set_of};
 use super::tiles::{Square, TILE_BYTES, Table};
 use crate::assets::colors::describe_exact;
 use crate::assets::image::{Rect, Refusal, Result, TOO_MANY_TILES};
@@ -32,19 +32,21 @@ fn first_tile(cell: usize) -> usize {
     cell / ROW_CELLS * 32 + cell % ROW_CELLS * 2
 }
 
+/// Its place from the anchor, and its colour.
+type Pixel = ((i32, i32), u16);
+
 /// A pose before it is cut.
 struct Sketch<'a> {
     drawing: &'a Drawing,
     pose: Pose,
-    /// Each pixel's place from the anchor, and its colour.
-    dots: Vec<((i32, i32), u16)>,
+    dots: Vec<Pixel>,
     is_behind: bool,
     /// The earlier pose that this one is, upside down.
     opposite: Option<usize>,
 }
 
 /// The pixels of each square of a grid of 16, by its corner.
-type Cut = IndexMap<(i32, i32), Vec<((i32, i32), u16)>>;
+type Cut = IndexMap<(i32, i32), Vec<Pixel>>;
 
 impl Sketch<'_> {
     fn cut(&self, (left, top): (i32, i32)) -> Cut {
@@ -62,7 +64,7 @@ impl Sketch<'_> {
     fn component(&self, (x, y): (i32, i32), side: i32, tile: usize, attributes: u8) -> Result<Component> {
         let (left, top) = self.drawing.anchor;
         let CollisionBox { x, y, .. } = self.drawing.relative(Rect::square(left + x, top + y, side))?;
-        let flags = u8::from(side == 16) * LARGE | u8::from(self.is_behind) * BEHIND;
+        let flags = (u8::from(side == 16) * LARGE) | (u8::from(self.is_behind) * BEHIND);
         Ok(Component { x, y, tile: tile as u8, attributes: attributes | flags | (tile >> 8 & 1) as u8 })
     }
 
@@ -75,11 +77,11 @@ impl Sketch<'_> {
     }
 }
 
-fn colors(dots: &[((i32, i32), u16)]) -> Set {
+fn colors(dots: &[Pixel]) -> Set {
     set_of(dots.iter().map(|(_, color)| *color))
 }
 
-fn paint(dots: &[((i32, i32), u16)], (left, top): (i32, i32), side: i32, entry: impl Fn(u16) -> u8) -> Square {
+fn paint(dots: &[Pixel], (left, top): (i32, i32), side: i32, entry: impl Fn(u16) -> u8) -> Square {
     let mut square = Square::blank(side as usize);
     dots.iter().for_each(|&((x, y), color)| square.0[((y - top) * side + x - left) as usize] = entry(color));
     square
@@ -188,16 +190,12 @@ impl Sheet<'_> {
 }
 
 /// The sprites that show a square's pixels, as corners, sides and pixels. Colours that no one palette has take several.
-fn parts(
-    corner: (i32, i32),
-    dots: &[((i32, i32), u16)],
-    palettes: &Palettes,
-) -> Vec<((i32, i32), i32, Vec<((i32, i32), u16)>)> {
+fn parts(corner: (i32, i32), dots: &[Pixel], palettes: &Palettes) -> Vec<((i32, i32), i32, Vec<Pixel>)> {
     let (is_whole, mut layers) = (palettes.holding(&colors(dots)).is_some(), IndexMap::<_, Vec<_>>::new());
     for dot in dots {
         layers.entry(if is_whole { None } else { palettes.holding(&[dot.1]) }).or_default().push(*dot);
     }
-    let part = |dots: Vec<((i32, i32), u16)>| match Rect::around(dots.iter().map(|(place, _)| *place)) {
+    let part = |dots: Vec<Pixel>| match Rect::around(dots.iter().map(|(place, _)| *place)) {
         Some(Rect { x, y, width: ..=8, height: ..=8 }) => ((x, y), 8, dots),
         _ => (corner, 16, dots),
     };
@@ -283,21 +281,16 @@ impl SnesLayer {
                 sketches.push(Sketch { drawing, pose: pose?, dots: dots.collect(), is_behind, opposite });
             }
         }
-        Ok(Sheet {
-            figure,
-            sketches,
-            given: figure.palettes.map(|given| self.given(&given)),
-            is_streamed: figure.is_streamed,
-        })
+        let is_streamed = figure.is_streamed && sketches.iter().any(|sketch| !sketch.dots.is_empty());
+        Ok(Sheet { figure, sketches, given: figure.palettes.map(|given| self.given(&given)), is_streamed })
     }
 
     fn common_palettes(&self, sheets: &[Sheet]) -> Palettes {
         let sets: Vec<_> = sheets.iter().filter(|sheet| sheet.given.is_none()).flat_map(Sheet::sets).collect();
-        let mut palettes = self.reserved.spreading(&sets).unwrap_or_else(|| self.reserved.fitting(&sets));
+        let palettes = self.reserved.spreading(&sets).unwrap_or_else(|| self.reserved.fitting(&sets));
         // A colour that has any place can be drawn by a second sprite.
         let homeless = sets.iter().filter(|set| palettes.holding(set).is_none()).flatten().map(|color| vec![*color]);
-        palettes = palettes.fitting(&homeless.take(COUNT * SIZE * SIZE).collect::<Vec<_>>());
-        palettes
+        palettes.fitting(&homeless.collect::<Vec<_>>())
     }
 }
 

@@ -16,38 +16,51 @@ const WAITING: [u8; 2] = [0x3C, 0xA7];
 const PASS_ONCE: [u8; 2] = [0, 0];
 const OPEN: [u8; 2] = [1, 0];
 
-pub struct Gated<'a>(Snes<'a>);
+pub struct Gated<'a> {
+    snes: Snes<'a>,
+    /// Whether it has finished an update that nothing has asked for yet.
+    is_ahead: bool,
+}
 
 impl<'a> Gated<'a> {
     /// Runs the start-up code, which clears RAM.
     pub fn new(game: &'a Game, emulation: &Emulation) -> Result<Self, Diagnostic> {
-        let mut gated = Self(Snes::new(game, emulation)?);
+        let mut gated = Self { snes: Snes::new(game, emulation)?, is_ahead: false };
         if gated.arrives([0; 2])? { Ok(gated) } else { Err(super::never_starts()) }
     }
 
+    /// As on the NES, what a program draws before its first `NextFrame` is its first update.
+    pub fn started(mut self) -> Result<Self, Diagnostic> {
+        self.update([0; 2])?;
+        Ok(Self { is_ahead: self.snes.read("snes_hold") != [0], ..self })
+    }
+
     pub fn opened(mut self) -> Snes<'a> {
-        self.0.write(GATE, &OPEN);
-        self.0
+        self.snes.write(GATE, &OPEN);
+        self.snes
     }
 
     fn arrives(&mut self, pads: Pads) -> Result<bool, Diagnostic> {
-        self.0.run_until(PATIENCE, pads, |snes| snes.read(GATE) == WAITING)
+        self.snes.run_until(PATIENCE, pads, |snes| snes.read(GATE) == WAITING)
     }
 }
 
 impl Stepper for Gated<'_> {
     fn update(&mut self, pads: Pads) -> Result<(), Diagnostic> {
+        if std::mem::take(&mut self.is_ahead) {
+            return Ok(());
+        }
         // The NMI has read the pads already.
-        self.0.write("snes_pads_latest", pads.map(|pad| buttons(pad).to_le_bytes()).as_flattened());
-        self.0.write(GATE, &PASS_ONCE);
-        if self.arrives(pads)? { Ok(()) } else { Err(super::never_updates(self.0.game)) }
+        self.snes.write("snes_pads_latest", pads.map(|pad| buttons(pad).to_le_bytes()).as_flattened());
+        self.snes.write(GATE, &PASS_ONCE);
+        if self.arrives(pads)? { Ok(()) } else { Err(super::never_updates(self.snes.game)) }
     }
 
     fn picture(&mut self) -> Picture {
-        self.0.next_picture()
+        self.snes.next_picture()
     }
 
     fn bus(&mut self) -> &mut dyn Bus {
-        &mut self.0
+        &mut self.snes
     }
 }

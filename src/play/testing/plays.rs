@@ -44,11 +44,7 @@ impl Play<'_> {
     pub fn run(&self, steps: &[Step], sources: &mut Sources) -> Result<Vec<PathBuf>, Diagnostic> {
         let updates: Box<dyn Stepper> = match self.game.target {
             Target::Nes => Box::new(Updates::start(Session::new(self.game)?)?),
-            Target::Snes => {
-                let mut gated = Gated::new(self.game, self.emulation)?;
-                gated.update([0; 2])?;
-                Box::new(gated)
-            }
+            Target::Snes => Box::new(Gated::new(self.game, self.emulation)?.started()?),
         };
         let mut run = Run { play: self, updates, finished: 0, held: [0; 2], sources, written: Vec::new() };
         for step in steps {

@@ -121,6 +121,7 @@ pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String 
         ("SPRITES", sprites),
         ("SPRITE_BOUNDS", any(&["sprite_bounds"])),
         ("SPRITE_ZERO", sprite_zero),
+        ("STREAMS", any(&["use_streams"])),
         ("PALETTES", palettes),
         ("SCROLL", any(&["set_scroll"])),
         ("QUEUE", queue),
@@ -180,7 +181,10 @@ impl Parts {
         let (pads, collision_map) = (any_like("controller_"), any(&["background_collision"]));
         let defines = vec![
             ("CHECKS", options.checks),
-            ("TURNS", any(&["run"]) && (any(&["on_update"]) || animated || (pads && any(&["on_vblank"])))),
+            (
+                "TURNS",
+                any(&["run"]) && (any(&["on_update", "use_streams"]) || animated || (pads && any(&["on_vblank"]))),
+            ),
             ("VBLANK", any(&["on_vblank"])),
             ("WAITS_IN_ROUTINE", usage.waits_in_routine),
             ("SAVES", saves::are_used(usage)),

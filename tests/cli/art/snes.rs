@@ -106,6 +106,25 @@ fn sprites_keep_their_pixels_when_flipped_and_at_the_edges() {
     assert!(Drawing { colors: hero.colors.iter().rev().copied().collect(), ..hero }.is_in(&picture, (100, 100)));
 }
 
+#[test]
+fn frames_of_several_rows_arrive_whole_beside_new_colours() {
+    // Nine squares, and the 32 that fill a vblank's budget.
+    for (width, height) in [(48, 48), (128, 64)] {
+        let sheet = Drawing::new(width, 3 * height, |x, y| noise(1, y * width + x).filter(|_| (x + y) % 3 == 0));
+        let art = format!("[sprites]\nbig = {{ file = \"big.png\", frame-size = [{width}, {height}], stream = true }}");
+        let body = "S := CreateSprite(BigMain, 100, 100);
+            repeat inc(Clock); ShowFrame(S, BigMain, Clock mod 3); snes.set_background_color(0); DrawSprites; NextFrame; until false;";
+        let mut snes =
+            started(&sprite_project(&art, "var S: TSprite; Clock: byte;", body).with("big.png", sheet.png()));
+        let corner = (100 - width / 2, 100 - height / 2);
+        let frame = |picture: Vec<u16>| {
+            (0..3).find(|frame| sheet.part(0, frame * height, width, height).is_in(&picture, corner))
+        };
+        let first = frame(snes.run(14).picture()).unwrap();
+        (1..7).for_each(|later| assert_eq!(frame(snes.run(1).picture()), Some((first + later) % 3), "{width}"));
+    }
+}
+
 /// The example's manifest and art, and each sheet's frames in the order of their animations.
 fn parade() -> (Project, Vec<Vec<Drawing>>) {
     let manifest = fs::read_to_string(repository("examples/parade/nespc.toml")).unwrap();
@@ -241,4 +260,38 @@ fn the_nes_streams_into_tile_ram() {
     let expected: Vec<Canvas> = [0, 2, 1].map(|frame| frames.part(0, 16 * frame, 16, 16).placed((0, 0))).into();
     assert_steps(&project("uxrom"), &expected);
     assert_refused(&project("nrom"), &["the stream `water` needs", "uxrom"]);
+}
+
+#[test]
+fn the_nes_keeps_its_pace_under_a_flood_of_large_frames() {
+    let tiles = "[cartridge]\nmapper = \"uxrom\"\n[tiles]\na = { file = \"s.png\", frame-size = [32, 32] }";
+    let body = "repeat inc(Clock); StreamFrame(AStream, min(Clock, 20) mod 3); NextFrame; until Clock = 100;";
+    let frames = super::Canvas::new(32, 96, |_, y| super::PALETTES[0][y / 32]);
+    let project = project(tiles, "var Clock: byte absolute $07FF;", body).with("s.png", frames.png());
+    let mut console = crate::support::Console::started(&super::rom(&project));
+    let clock = console.peek(0x07FF);
+    (0..40).for_each(|_| _ = console.frame());
+    assert_eq!(console.peek(0x07FF) - clock, 40);
+    // Every pixel of frame 2 has colour 3.
+    assert!((16..16 * 17).all(|address| console.peek_video(address) == 0xFF));
+}
+
+#[test]
+fn the_examples_show_the_same_game_on_both_consoles() {
+    for name in ["orrery", "swarm"] {
+        let file = |path: &str| fs::read_to_string(repository(&format!("examples/{name}/{path}"))).unwrap();
+        let project = Project::new().with_folder(&format!("examples/{name}/art"));
+        let project = project
+            .with("nespc.toml", file("nespc.toml").replace("art/", ""))
+            .with("src/main.pas", file("src/main.pas"));
+        let project = project.with("tests/a.play", "hold a+left\nwait 30\nscreenshot a.png");
+        for target in ["nes", "snes"] {
+            project.run(&format!("nespc test --update --no-checks -Os --toolchain=builtin --target {target}"));
+        }
+        let [nes, snes] = ["a", "a.snes"].map(|name| Drawing::read(&project.read(&format!("tests/{name}.png"))));
+        // A tile sprite recolours the stars beside it on the NES, and a baked pixel between two colours may go either way.
+        let differing =
+            nes.part(0, TOP_LINE, 256, 224).colors.iter().zip(&snes.colors).filter(|(one, other)| one != other).count();
+        assert!(differing < 16, "{name}: {differing} pixels");
+    }
 }
