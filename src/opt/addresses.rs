@@ -260,6 +260,10 @@ impl Addresses<'_> {
         }
         let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
         let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
+        // A run shares one pointer, unless its several pointers can all leave the loop.
+        let depths = || sum.terms.iter().map(|term| self.depth(term.0));
+        let in_run = in_run && !self.has_words && depths().min() == depths().max();
+        let chosen = chosen.filter(|_| !in_run);
         let mut rest = sum.terms.clone();
         let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
         let range = self.range(&index_terms, block);

@@ -26,6 +26,11 @@ impl Demand {
         self.0[value].min(ranges.of_value(value).bytes())
     }
 
+    /// The bytes that are looked at, whatever the range.
+    pub fn wanted(&self, value: Value) -> u32 {
+        self.0[value]
+    }
+
     /// The type that holds the bytes to compute.
     pub fn type_of(&self, ranges: &Ranges, value: Value) -> Type {
         let (range, width) = (ranges.of_value(value), self.width(ranges, value).max(1));

@@ -26,7 +26,7 @@ impl Splitter<'_> {
                 // A word is better left whole, whatever is known of half of it.
                 _ if self.by_words && held.get(at).is_some_and(|&var| self.words.is_part(var)) => held[at],
                 _ if range.low >> shift == range.high >> shift => self.lir.byte((range.low >> shift) as u8),
-                Some(&var) if at <= top => self.nearby(var),
+                Some(_) if at < held.len() => self.nearby(held[at]),
                 Some(&var) => self.sign_of(var),
                 // Nothing looks at a byte that was not demanded.
                 None => self.lir.byte(0),

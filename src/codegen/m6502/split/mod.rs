@@ -221,6 +221,10 @@ impl Splitter<'_> {
                 self.store(*ty, place, *stored);
                 Bytes::new()
             }
+            // A sign is quicker read than worked out.
+            Op::Load(ty, place) if self.ranges.of_value(value).low < 0 => {
+                self.load(*ty, place, self.demand.wanted(value) as usize)
+            }
             Op::Load(ty, place) => self.load(*ty, place, width),
             Op::Call(callee, arguments) => self.call(*callee, arguments, width),
             Op::Asm(_) => {
