@@ -103,7 +103,7 @@ begin
   Result := word(256 * Before + shortint(Curves[Easing, Piece + 1] - Before) * byte(Progress shr 3));
 end;
 
-function Between(From, By: smallint; Way: word): smallint; noinline;
+function Between(From, By: smallint; Way: word): smallint; noinline; hot;
 var
   Size, Part: word;
 begin

@@ -24,6 +24,8 @@ pub struct Function {
     pub result: Option<Type>,
     pub linkage: Linkage,
     pub inlining: Inlining,
+    /// Said to run many times a frame, however rare its calls look.
+    pub hot: bool,
     /// Entered from an interrupt, so that nothing it calls may share temporaries with the main program.
     pub interrupt: bool,
     pub bank: Bank,
@@ -101,6 +103,7 @@ impl Function {
             result,
             linkage: Linkage::Private,
             inlining: Inlining::Auto,
+            hot: false,
             interrupt: false,
             bank: Bank::Any,
             blocks: PrimaryMap::new(),

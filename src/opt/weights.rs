@@ -22,6 +22,7 @@ pub fn function_weights(program: &Program, graph: &CallGraph) -> SecondaryMap<Fu
     for id in graph.bottom_up().rev() {
         weights[id] = (weights[id] * if graph.is_recursive(id) { UNKNOWN_TRIPS } else { 1.0 }).clamp(0.01, HEAVIEST);
         let function = &program.functions[id];
+        weights[id] = weights[id].max(if function.hot { FRAMES * UNKNOWN_TRIPS } else { 0.0 });
         let blocks = block_weights(function, &Cfg::of(function), weights[id]);
         for (block, data) in &function.blocks {
             for &value in &data.insts {

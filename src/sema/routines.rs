@@ -8,9 +8,10 @@ use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use std::sync::Arc;
 
-const DIRECTIVES: [&str; 11] = [
+const DIRECTIVES: [&str; 12] = [
     "inline",
     "noinline",
+    "hot",
     "recursive",
     "forward",
     "external",
@@ -72,6 +73,7 @@ impl Checker<'_> {
             public: old.public.or(new.public),
             cdecl: old.cdecl || new.cdecl,
             inline: old.inline || new.inline,
+            hot: old.hot || new.hot,
             noinline: old.noinline || new.noinline,
             recursive: old.recursive || new.recursive,
             interrupt: old.interrupt || new.interrupt,

@@ -157,6 +157,7 @@ pub struct Directives {
     pub cdecl: bool,
     pub inline: bool,
     pub noinline: bool,
+    pub hot: bool,
     pub recursive: bool,
     pub interrupt: bool,
     /// `nespc test` calls it.

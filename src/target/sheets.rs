@@ -122,8 +122,10 @@ fn boxes(poses: &[&Pose]) -> String {
     };
     [
         format!("  BoxReach = {};\n", poses.iter().flat_map(|pose| reach(pose.hit_box)).max().unwrap_or(0)),
-        column("BoxLefts", "shortint", poses, |pose| pose.hit_box.x),
-        column("BoxTops", "shortint", poses, |pose| pose.hit_box.y),
+        column("BoxLefts", "smallint", poses, |pose| pose.hit_box.x),
+        column("BoxTops", "smallint", poses, |pose| pose.hit_box.y),
+        column("BoxRights", "smallint", poses, |pose| i32::from(pose.hit_box.x) + i32::from(pose.hit_box.width)),
+        column("BoxBottoms", "smallint", poses, |pose| i32::from(pose.hit_box.y) + i32::from(pose.hit_box.height)),
         column("BoxWidths", "byte", poses, |pose| pose.hit_box.width),
         column("BoxHeights", "byte", poses, |pose| pose.hit_box.height),
         column("Widths", "byte", poses, |pose| pose.outline.width),

@@ -49,13 +49,55 @@ begin
   end;
 end;
 
+{ For a frame that has no code of its own. A flip makes an offset -Offset - 8, which is its complement less 7. }
+procedure DrawUnclipped(Frame: TFrame; Look, X, Y: byte); inline;
+var
+  Part, Stop: TPartNumber;
+  Slot, MaskX, MaskY: byte;
+begin
+  MaskX := 0;
+  MaskY := 0;
+  Y := byte(Y - 1);
+  if IsFlippedX(Look) then
+  begin
+    MaskX := $FF;
+    X := byte(X - 7);
+  end;
+  if IsFlippedY(Look) then
+  begin
+    MaskY := $FF;
+    Y := byte(Y - 7);
+  end;
+  Slot := Cursor;
+  Part := FirstParts[Frame];
+  Stop := Part + PartCounts[Frame];
+  while Part <> Stop do
+  begin
+    Oam[Slot + OamY] := byte((PartTops[Part] xor MaskY) + Y);
+    Oam[Slot + OamX] := byte((PartLefts[Part] xor MaskX) + X);
+    Oam[Slot + OamTile] := PartTiles[Part];
+    Oam[Slot + OamAttributes] := PartAttributes[Part] xor Look;
+    Slot := byte(Slot + 4);
+    inc(Part);
+  end;
+  Cursor := Slot;
+end;
+
 { Draws the parts that lie from line Upper to just above Lower. The PPU cannot show one that starts left of the screen
   or on its first line. }
 procedure DrawClipped(Frame: TFrame; Look: byte; X, Y: smallint; Upper, Lower: byte); inline;
 var
   Part, Stop: TPartNumber;
   Left, Line: smallint;
+  Reach: byte;
 begin
+  Reach := FrameReaches[Frame];
+  if (hi(X) = 0) and (hi(Y) = 0) and (lo(X) >= Reach) and (lo(X) + Reach < ScreenWidth) and (lo(Y) > Upper + Reach) and
+    (lo(Y) + Reach <= Lower) and HasRoom(PartCounts[Frame]) then
+  begin
+    DrawUnclipped(Frame, Look, lo(X), lo(Y));
+    exit;
+  end;
   Upper := max(Upper, 1);
   if Lower < ScreenHeight then Lower := byte(Lower - 7);
   if IsFlippedX(Look) then X := smallint(X - 8);

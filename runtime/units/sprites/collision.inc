@@ -21,7 +21,7 @@ var
 function BoxLeft(Slot: TSlot; Frame: TFrame): smallint; inline;
 begin
   if IsFlippedX(Looks[Slot]) then
-    Result := smallint(Xs[Slot] - BoxLefts[Frame] - BoxWidths[Frame])
+    Result := smallint(Xs[Slot] - BoxRights[Frame])
   else
     Result := smallint(Xs[Slot] + BoxLefts[Frame]);
 end;
@@ -29,7 +29,7 @@ end;
 function BoxTop(Slot: TSlot; Frame: TFrame): smallint; inline;
 begin
   if IsFlippedY(Looks[Slot]) then
-    Result := smallint(Ys[Slot] - BoxTops[Frame] - BoxHeights[Frame])
+    Result := smallint(Ys[Slot] - BoxBottoms[Frame])
   else
     Result := smallint(Ys[Slot] + BoxTops[Frame]);
 end;
@@ -72,8 +72,7 @@ end;
 { Whether two spans share a pixel, where the second starts Distance after the first. }
 function Overlap(Distance: smallint; First, Second: byte): boolean; inline;
 begin
-  if hi(Distance) = 0 then exit(lo(Distance) < First);
-  Result := (hi(Distance) = 255) and (lo(Distance) + Second > 256);
+  Result := (hi(Distance) = 0) and (lo(Distance) < First) or (hi(Distance) = 255) and (byte(not Distance) + 1 < Second);
 end;
 
 { The gap between two overlapping spans, once each has shrunk by its radius at both ends. }
@@ -99,6 +98,11 @@ begin
   Result := sqr(Across) + sqr(Down) < sqr(Both);
 end;
 
+function IsHit(Slot, Own: TSlot; Groups: TGroups): boolean; inline;
+begin
+  Result := (Memberships[Slot] * Groups <> []) and (Slot <> Own) and TouchesProbe(Slot);
+end;
+
 { Searches the slots from this one down. The low bytes of their anchors rule most of them out. }
 function Search(Own, From: TSlot; Groups: TGroups): TSprite; noinline;
 var
@@ -109,12 +113,23 @@ begin
   Reach := max(BoxReach, CircleReach);
   Left := byte(Probe.X - Reach);
   Upper := byte(Probe.Y - Reach);
-  Across := min(Probe.Width + 2 * Reach, 255);
-  Down := min(Probe.Height + 2 * Reach, 255);
-  for Slot := From downto 1 do
-    if (byte(lo(Xs[Slot]) - Left) <= Across) and (byte(lo(Ys[Slot]) - Upper) <= Down) and
-      (Memberships[Slot] * Groups <> []) and (Slot <> Own) and TouchesProbe(Slot) then
+  { Such large shapes leave the low bytes nothing to rule out. }
+  if max(Probe.Width, Probe.Height) + 2 * Reach > 255 then
+  begin
+    for Slot := From downto 1 do
+      if IsHit(Slot, Own, Groups) then exit(HandleOf(Slot));
+    exit(NoSprite);
+  end;
+  Across := byte(Probe.Width + 2 * Reach);
+  Down := byte(Probe.Height + 2 * Reach);
+  Slot := From;
+  while Slot <> 0 do
+  begin
+    if (byte(lo(Xs[Slot]) - Left) < Across) and (byte(lo(Ys[Slot]) - Upper) < Down) and
+      IsHit(Slot, Own, Groups) then
       exit(HandleOf(Slot));
+    dec(Slot);
+  end;
   Result := NoSprite;
 end;
 

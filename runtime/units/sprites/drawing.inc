@@ -223,14 +223,19 @@ end;
 procedure DrawWithCare(Slot: TSlot); noinline;
 var
   X, Y: smallint;
+  Upper, Lower: byte;
 begin
   X := ScreenX(Slot);
   Y := ScreenY(Slot);
   if not IsNearScreen(X, Y, PartReach) then exit;
+  Upper := FieldTop;
+  Lower := FieldBottom;
   if IsFixed(Looks[Slot]) then
-    DrawClipped(FrameToDraw(Slot), Looks[Slot], X, Y, 0, ScreenHeight)
-  else
-    DrawClipped(FrameToDraw(Slot), Looks[Slot], X, Y, FieldTop, FieldBottom);
+  begin
+    Upper := 0;
+    Lower := ScreenHeight;
+  end;
+  DrawClipped(FrameToDraw(Slot), Looks[Slot], X, Y, Upper, Lower);
 end;
 
 function ClearsBars(Y: byte): boolean; inline;

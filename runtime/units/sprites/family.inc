@@ -27,11 +27,21 @@ var
 begin
   Parent := Parents[Slot];
   Look := Looks[Parent];
-  Inherit(Slot, Look);
   if Turned[Parent] and UsesTurns then
-    PlaceTurned(Slot, Parent)
+  begin
+    Inherit(Slot, Look);
+    PlaceTurned(Slot, Parent);
+  end
+  else if Look and (FlipXBit or FlipYBit or HiddenBit or FixedBit) = 0 then
+  begin
+    Looks[Slot] := OwnLooks[Slot];
+    Follow(Slot, Parent, OffsetXs[Slot], OffsetYs[Slot], 0, false);
+  end
   else
+  begin
+    Inherit(Slot, Look);
     Follow(Slot, Parent, OffsetXs[Slot], OffsetYs[Slot], Look, false);
+  end;
 end;
 
 { Puts a child at this offset from its parent, mirrored by these flips. }

@@ -29,12 +29,23 @@ begin
   Result := round(Value * 256) shr 8;
 end;
 
+procedure ShiftAcross(Slot: TSlot; X: fixed); inline;
+begin
+  Xs[Slot] := PutX(Slot, Exact(Xs[Slot], FractionXs[Slot]) + X);
+end;
+
+procedure ShiftDown(Slot: TSlot; Y: fixed); inline;
+begin
+  Ys[Slot] := PutY(Slot, Exact(Ys[Slot], FractionYs[Slot]) + Y);
+end;
+
 procedure Shift(Slot: TSlot; X, Y: fixed); inline;
 begin
   if Parents[Slot] = 0 then
   begin
-    Xs[Slot] := PutX(Slot, Exact(Xs[Slot], FractionXs[Slot]) + X);
-    Ys[Slot] := PutY(Slot, Exact(Ys[Slot], FractionYs[Slot]) + Y);
+    { With its sign known, a sum touches the top byte only on a carry. }
+    if X >= 0 then ShiftAcross(Slot, X) else ShiftAcross(Slot, X);
+    if Y >= 0 then ShiftDown(Slot, Y) else ShiftDown(Slot, Y);
   end
   else
   begin

@@ -37,8 +37,10 @@ var
   { The patches that show in the job's blocks, from the back to the front. }
   Overlaps: array[TPatch] of TPatch;
   OverlapCount: TPatch = 0;
+  {$ifdef NESPC_SPRITES_ON_MAPS}
   { The part of the map that the background holds. }
   Window: TArea;
+  {$endif}
 
 function IsOnTiles(Slot: TSlot): boolean; inline;
 var
@@ -109,9 +111,12 @@ end;
 { A map leaves only the bars to the sprites that are not on it. }
 procedure KeepJobInBounds;
 begin
+  {$ifdef NESPC_SPRITES_ON_MAPS}
   if JobOnMap then
     ClipJob(Window.Left, Window.Upper, Window.Right, Window.Lower)
-  else if not MapShown then
+  else
+  {$endif}
+  if not MapShown then
     ClipJob(0, 0, LongestRun, TileRows)
   else if Job.Upper < 2 * BarAbove then
     ClipJob(0, 0, LongestRun, 2 * BarAbove)

@@ -59,7 +59,7 @@ begin
 end;
 
 { Scales change seldom, so they have a pass of their own. }
-procedure ScaleChildren; noinline;
+procedure ScaleChildren; noinline; hot;
 var
   Place, Slot, Parent: TSlot;
   Count: byte;
@@ -103,7 +103,7 @@ begin
   end;
 end;
 
-procedure PlaceTurned(Slot, Parent: TSlot); noinline;
+procedure PlaceTurned(Slot, Parent: TSlot); noinline; hot;
 const
   { Mirrors that, with the axes exchanged in the odd ones, make whole quarter turns. }
   Mirrors: array[0..3] of byte = (0, FlipXBit, FlipXBit or FlipYBit, FlipYBit);

@@ -113,6 +113,7 @@ impl<'a> Whole<'a> {
         let mut function = Function::new(&routine.name, routine.span, &params, result.map(|result| held(tree, result)));
         let tree::Directives { external, public, cdecl, inline, noinline, interrupt, .. } = routine.directives.clone();
         function.interrupt = interrupt;
+        function.hot = routine.directives.hot;
         function.bank = routine.directives.bank;
         function.inlining = if inline {
             Inlining::Always

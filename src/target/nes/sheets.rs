@@ -5,7 +5,7 @@ use crate::target::sheets::{column, frames, part_tables};
 use indexmap::IndexMap;
 
 /// How many OAM stores the straight-line code may hold, at four to five bytes each. Half serve only flips.
-const STORE_BUDGET: usize = 1600;
+const STORE_BUDGET: usize = 1000;
 
 /// The places of a frame's parts. Frames that lie alike share the code that places them.
 type Layout = Vec<(i32, i32)>;
@@ -15,18 +15,26 @@ type Frames<'a> = Vec<(usize, &'a [Component])>;
 pub fn include(sheets: &[SpriteSheet]) -> (&'static str, String) {
     let poses: Vec<_> = frames(sheets).collect();
     let (mut text, parts) = part_tables(&poses, |_| 8, |part| part.attributes & 3);
+    text += &column("FrameReaches", "byte", &poses, |pose| reach(&pose.components));
     text += &column("PartAttributes", "byte", &parts, |part| part.attributes);
     let arms: String = layouts(sheets).iter().filter_map(|(layout, frames)| arm(layout, frames)).collect();
     text += "\nfunction DrewWhole(Frame: TFrame; Look, X, Y: byte): boolean; inline;\nvar\n  Slot: byte;\nbegin\n";
-    text += &format!("  {{$ifdef NESPC_FAST}}\n  case Frame of\n{arms}    0: exit(true);\n  end;\n  {{$endif}}\n");
-    ("sheet_parts.inc", text + "  Result := false;\nend;\n")
+    if !arms.is_empty() {
+        text += &format!("  {{$ifdef NESPC_FAST}}\n  case Frame of\n{arms}  end;\n  {{$endif}}\n");
+    }
+    ("sheet_parts.inc", text + "  Result := Frame = 0;\nend;\n")
 }
 
-/// The frames that get code: as many as the budget allows, those that the artist drew before the baked ones.
+/// How far from the anchor some part may end, whatever the flips.
+fn reach(parts: &[Component]) -> i32 {
+    let starts = parts.iter().flat_map(|part| [part.x, part.y]).map(i32::from);
+    starts.map(|start| (-start).max(start + 8)).max().unwrap_or(0)
+}
+
+/// The frames that get code: those that the artist drew, as far as the budget goes. Baked ones seldom lie alike.
 fn layouts(sheets: &[SpriteSheet]) -> IndexMap<Layout, Frames<'_>> {
     let is_baked = sheets.iter().flat_map(|sheet| (0..sheet.poses.len()).map(|pose| pose % sheet.baking.count() > 0));
-    let mut poses: Vec<_> = frames(sheets).enumerate().skip(1).zip(is_baked).collect();
-    poses.sort_by_key(|(_, is_baked)| *is_baked);
+    let poses = frames(sheets).enumerate().skip(1).zip(is_baked).filter(|(_, is_baked)| !is_baked);
     let (mut layouts, mut stores) = (IndexMap::<Layout, Frames>::new(), 0);
     for ((frame, Pose { components, .. }), _) in poses {
         let layout: Layout = components.iter().map(|part| (part.x.into(), part.y.into())).collect();
@@ -63,9 +71,11 @@ fn axis(name: &str, offsets: impl Iterator<Item = i32> + Clone, bias: i32, most:
     let flipped: Vec<_> = offsets.map(|offset| -offset - 8 + bias).collect();
     let both = plain.iter().chain(&flipped);
     let (low, high) = ((-both.clone().min()?).max(0), (most - both.max()?).min(255));
-    let [flipped, plain] = [flipped, plain].map(|offsets| {
+    let is_even = flipped == plain;
+    // In opposite orders, the two start with different sums, which then stay in the accumulator.
+    let [flipped, plain] = [(flipped, -1), (plain, 1)].map(|(offsets, order)| {
         let mut parts: Vec<_> = offsets.into_iter().enumerate().collect();
-        parts.sort_by_key(|(_, offset)| *offset);
+        parts.sort_by_key(|(_, offset)| order * offset);
         let mut reached = 0;
         let stores = parts.into_iter().map(|(part, offset)| {
             let step = offset - std::mem::replace(&mut reached, offset);
@@ -74,8 +84,7 @@ fn axis(name: &str, offsets: impl Iterator<Item = i32> + Clone, bias: i32, most:
         });
         format!("      begin\n{}      end", stores.collect::<String>())
     });
-    let stores =
-        if flipped == plain { plain } else { format!("      if IsFlipped{name}(Look) then\n{flipped} else\n{plain}") };
+    let stores = if is_even { plain } else { format!("      if IsFlipped{name}(Look) then\n{flipped} else\n{plain}") };
     (low <= high).then(|| (format!("({name} >= {low}) and ({name} <= {high})"), stores + ";\n"))
 }
 

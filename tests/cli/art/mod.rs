@@ -2,6 +2,7 @@
 
 mod aseprite;
 mod nexxt;
+mod objects;
 mod placed;
 mod screen_unit;
 mod screens;
