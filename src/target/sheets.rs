@@ -8,6 +8,8 @@ use crate::assets::{Art, CollisionBox, Component, Pose, SpriteSheet};
 use indexmap::IndexMap;
 use std::ops::RangeInclusive;
 
+const BOX_BIAS: i32 = 128;
+
 /// The members that a sheet gives to `TAnimation`.
 pub fn animation_names(sheet: &SpriteSheet) -> impl Iterator<Item = String> {
     sheet.clips.iter().map(|clip| named(&format!("{}_{}", sheet.name, clip.name), ""))
@@ -116,16 +118,21 @@ pub fn column<Row, Cell: std::fmt::Display>(
     array(name, element, &rows.iter().map(cell).collect::<Vec<_>>())
 }
 
+/// Where each hit box starts, with and without a flip, and how far any of them reaches.
+fn edges(poses: &[&Pose], axis: &str, name: &str, span: fn(CollisionBox) -> (i8, u8)) -> String {
+    let spans = poses.iter().map(|pose| span(pose.hit_box));
+    let starts: Vec<_> = spans.map(|(start, size)| [i32::from(start), -i32::from(start) - i32::from(size)]).collect();
+    let reach = starts.iter().flatten().map(|start| -start).max().unwrap_or(0);
+    format!("  BoxReach{axis} = {reach};\n")
+        + &column(&format!("Box{name}"), "byte", &starts, |both| both[0] + BOX_BIAS)
+        + &column(&format!("Flipped{name}"), "byte", &starts, |both| both[1] + BOX_BIAS)
+}
+
 fn boxes(poses: &[&Pose]) -> String {
-    let reach = |CollisionBox { x, y, width, height }| {
-        [(x, width), (y, height)].map(|(start, size)| (-i32::from(start)).max(i32::from(start) + i32::from(size)))
-    };
     [
-        format!("  BoxReach = {};\n", poses.iter().flat_map(|pose| reach(pose.hit_box)).max().unwrap_or(0)),
-        column("BoxLefts", "smallint", poses, |pose| pose.hit_box.x),
-        column("BoxTops", "smallint", poses, |pose| pose.hit_box.y),
-        column("BoxRights", "smallint", poses, |pose| i32::from(pose.hit_box.x) + i32::from(pose.hit_box.width)),
-        column("BoxBottoms", "smallint", poses, |pose| i32::from(pose.hit_box.y) + i32::from(pose.hit_box.height)),
+        format!("  BoxBias = {BOX_BIAS};\n"),
+        edges(poses, "X", "Lefts", |area| (area.x, area.width)),
+        edges(poses, "Y", "Tops", |area| (area.y, area.height)),
         column("BoxWidths", "byte", poses, |pose| pose.hit_box.width),
         column("BoxHeights", "byte", poses, |pose| pose.hit_box.height),
         column("Widths", "byte", poses, |pose| pose.outline.width),

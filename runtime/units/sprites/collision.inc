@@ -1,6 +1,7 @@
 { Collision by boxes and circles. }
 
 type
+  { Its place has BoxBias added, so that the offsets from an anchor need no sign. }
   TBox = record
     X, Y: smallint;
     Width, Height: byte;
@@ -19,53 +20,42 @@ var
   ProbeRadius: byte;
 
 function BoxLeft(Slot: TSlot; Frame: TFrame): smallint; inline;
+var
+  Offset: byte;
 begin
-  if IsFlippedX(Looks[Slot]) then
-    Result := smallint(Xs[Slot] - BoxRights[Frame])
-  else
-    Result := smallint(Xs[Slot] + BoxLefts[Frame]);
+  if IsFlippedX(Looks[Slot]) then Offset := FlippedLefts[Frame] else Offset := BoxLefts[Frame];
+  if Radii[Slot] <> 0 then Offset := BoxBias - Radii[Slot];
+  Result := smallint(Xs[Slot] + Offset);
 end;
 
 function BoxTop(Slot: TSlot; Frame: TFrame): smallint; inline;
+var
+  Offset: byte;
 begin
-  if IsFlippedY(Looks[Slot]) then
-    Result := smallint(Ys[Slot] - BoxBottoms[Frame])
-  else
-    Result := smallint(Ys[Slot] + BoxTops[Frame]);
+  if IsFlippedY(Looks[Slot]) then Offset := FlippedTops[Frame] else Offset := BoxTops[Frame];
+  if Radii[Slot] <> 0 then Offset := BoxBias - Radii[Slot];
+  Result := smallint(Ys[Slot] + Offset);
 end;
 
-var
-  Found: TBox;
+function BoxWidth(Slot: TSlot; Frame: TFrame): byte; inline;
+begin
+  if Radii[Slot] = 0 then Result := BoxWidths[Frame] else Result := 2 * Radii[Slot];
+end;
 
-{ Leaves the sprite's box in Found. }
-procedure FindBox(Slot: TSlot); noinline;
+function BoxHeight(Slot: TSlot; Frame: TFrame): byte; inline;
+begin
+  if Radii[Slot] = 0 then Result := BoxHeights[Frame] else Result := 2 * Radii[Slot];
+end;
+
+procedure ProbeWith(Slot: TSlot);
 var
   Frame: TFrame;
 begin
-  if Radii[Slot] = 0 then
-  begin
-    Frame := FrameIn(Slot);
-    Found.X := BoxLeft(Slot, Frame);
-    Found.Y := BoxTop(Slot, Frame);
-    Found.Width := BoxWidths[Frame];
-    Found.Height := BoxHeights[Frame];
-  end
-  else
-  begin
-    Found.X := smallint(Xs[Slot] - Radii[Slot]);
-    Found.Y := smallint(Ys[Slot] - Radii[Slot]);
-    Found.Width := 2 * Radii[Slot];
-    Found.Height := 2 * Radii[Slot];
-  end;
-end;
-
-procedure ProbeWith(Slot: TSlot); inline;
-begin
-  FindBox(Slot);
-  Probe.X := Found.X;
-  Probe.Y := Found.Y;
-  Probe.Width := Found.Width;
-  Probe.Height := Found.Height;
+  Frame := FrameIn(Slot);
+  Probe.X := BoxLeft(Slot, Frame);
+  Probe.Y := BoxTop(Slot, Frame);
+  Probe.Width := BoxWidth(Slot, Frame);
+  Probe.Height := BoxHeight(Slot, Frame);
   ProbeRadius := Radii[Slot];
 end;
 
@@ -84,17 +74,19 @@ end;
 function TouchesProbe(Slot: TSlot): boolean; noinline;
 var
   X, Y: smallint;
+  Frame: TFrame;
   Across, Down, Both: byte;
 begin
-  FindBox(Slot);
-  X := smallint(Found.X - Probe.X);
-  if not Overlap(X, Probe.Width, Found.Width) then exit(false);
-  Y := smallint(Found.Y - Probe.Y);
-  if not Overlap(Y, Probe.Height, Found.Height) or (Found.Width = 0) or (Probe.Width = 0) then exit(false);
+  Frame := FrameIn(Slot);
+  X := smallint(BoxLeft(Slot, Frame) - Probe.X);
+  if not Overlap(X, Probe.Width, BoxWidth(Slot, Frame)) then exit(false);
+  Y := smallint(BoxTop(Slot, Frame) - Probe.Y);
+  if not Overlap(Y, Probe.Height, BoxHeight(Slot, Frame)) then exit(false);
+  if (BoxWidth(Slot, Frame) = 0) or (Probe.Width = 0) then exit(false);
   Both := ProbeRadius + Radii[Slot];
   if Both = 0 then exit(true);
-  Across := Gap(X, Probe.Width, Found.Width, ProbeRadius, Radii[Slot]);
-  Down := Gap(Y, Probe.Height, Found.Height, ProbeRadius, Radii[Slot]);
+  Across := Gap(X, Probe.Width, BoxWidth(Slot, Frame), ProbeRadius, Radii[Slot]);
+  Down := Gap(Y, Probe.Height, BoxHeight(Slot, Frame), ProbeRadius, Radii[Slot]);
   Result := sqr(Across) + sqr(Down) < sqr(Both);
 end;
 
@@ -107,21 +99,22 @@ end;
 function Search(Own, From: TSlot; Groups: TGroups): TSprite; noinline;
 var
   Slot: TSlot;
-  Reach, Left, Upper, Across, Down: byte;
+  Wide, Tall, Left, Upper, Across, Down: byte;
 begin
   ProbeWith(Own);
-  Reach := max(BoxReach, CircleReach);
-  Left := byte(Probe.X - Reach);
-  Upper := byte(Probe.Y - Reach);
+  Wide := max(BoxReachX, CircleReach);
+  Tall := max(BoxReachY, CircleReach);
   { Such large shapes leave the low bytes nothing to rule out. }
-  if max(Probe.Width, Probe.Height) + 2 * Reach > 255 then
+  if (Probe.Width + 2 * Wide > 255) or (Probe.Height + 2 * Tall > 255) then
   begin
     for Slot := From downto 1 do
       if IsHit(Slot, Own, Groups) then exit(HandleOf(Slot));
     exit(NoSprite);
   end;
-  Across := byte(Probe.Width + 2 * Reach);
-  Down := byte(Probe.Height + 2 * Reach);
+  Left := byte(Probe.X - BoxBias - Wide);
+  Upper := byte(Probe.Y - BoxBias - Tall);
+  Across := byte(Probe.Width + 2 * Wide);
+  Down := byte(Probe.Height + 2 * Tall);
   Slot := From;
   while Slot <> 0 do
   begin
@@ -147,7 +140,7 @@ function Touches(S, Other: TSprite): boolean;
 var
   Reach: word;
 begin
-  Reach := 2 * max(BoxReach, CircleReach);
+  Reach := 2 * max(max(BoxReachX, BoxReachY), CircleReach);
   if not SpriteExists(S) or not SpriteExists(Other) then exit(false);
   if byte(Xs[lo(S)] - Xs[lo(Other)] + Reach) > 2 * Reach then exit(false);
   if byte(Ys[lo(S)] - Ys[lo(Other)] + Reach) > 2 * Reach then exit(false);
@@ -157,8 +150,8 @@ end;
 
 function TouchesPoint(S: TSprite; X, Y: smallint): boolean;
 begin
-  Probe.X := X;
-  Probe.Y := Y;
+  Probe.X := smallint(X + BoxBias);
+  Probe.Y := smallint(Y + BoxBias);
   Probe.Width := 1;
   Probe.Height := 1;
   ProbeRadius := 0;
@@ -167,11 +160,16 @@ end;
 
 procedure GetHitBox(S: TSprite; out X, Y: smallint; out Width, Height: byte);
 begin
-  if SpriteExists(S) then FindBox(lo(S)) else fillchar(Found, sizeof(Found), 0);
-  X := Found.X;
-  Y := Found.Y;
-  Width := Found.Width;
-  Height := Found.Height;
+  X := 0;
+  Y := 0;
+  Width := 0;
+  Height := 0;
+  if not SpriteExists(S) then exit;
+  ProbeWith(lo(S));
+  X := smallint(Probe.X - BoxBias);
+  Y := smallint(Probe.Y - BoxBias);
+  Width := Probe.Width;
+  Height := Probe.Height;
 end;
 
 procedure SetRadius(S: TSprite; Radius: byte);

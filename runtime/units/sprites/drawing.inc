@@ -12,6 +12,7 @@ var
   UsesFlipY: boolean = false;
   UsesFixed: boolean = false;
   Levels: array[TSlot] of TZ;
+  HighestLevel: TZ = 0;
   { The chosen palette plus 1, or 0 for the frame's own. }
   Palettes: array[TSlot] of byte;
   { The sprites' palettes, then the background's. }
@@ -149,7 +150,10 @@ end;
 
 procedure SetZ(S: TSprite; Z: TZ);
 begin
-  if SpriteExists(S) then Levels[lo(S)] := min(Z, high(TZ));
+  if not SpriteExists(S) then exit;
+  Z := min(Z, high(TZ));
+  Levels[lo(S)] := Z;
+  HighestLevel := max(HighestLevel, Z);
 end;
 
 procedure PlaceCamera(X, Y: smallint);
@@ -261,7 +265,7 @@ var
 begin
   SortSprites;
   StartDrawing;
-  for Level := high(TZ) downto 0 do
+  for Level := HighestLevel downto 0 do
   begin
     Slot := Fronts[Level];
     Fronts[Level] := 0;

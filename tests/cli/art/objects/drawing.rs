@@ -54,6 +54,25 @@ fn sprites_follow_the_camera_clip_flip_and_lie_in_the_order_of_z() {
 }
 
 #[test]
+fn only_sprites_that_are_fixed_to_the_screen_cover_a_bar() {
+    let statements =
+        [DRAW, "TopBar(2); BottomBar(1); DisposeAllSprites; FixToScreen(CreateSprite(BlockMain, 50, A), B <> 0)"];
+    let project = game("[cartridge]\nmapper = \"mmc3\"", STRINGS, &format!("NextFrame; {}", Puppet::body(&statements)));
+    let source = project.text("src/main.pas").replace("Tweens", "Split");
+    let mut puppet = Puppet::of(&rom(&project.with("src/main.pas", source)), &statements);
+    // The field starts at line 32, and ends above line 224.
+    for (arguments, expected) in
+        [([12, 0], &[32, 40, 48][..]), ([11, 0], &[39, 47]), ([181, 0], &[201, 209]), ([20, 1], &[8, 16, 24])]
+    {
+        puppet.ask("TopBar", &arguments);
+        puppet.shown(1);
+        let tops = (0..64).map(|slot| puppet.console.sprite(slot)[0]).filter(|y| *y < 0xEF).map(|y| y + 1);
+        assert_eq!(Vec::from_iter(tops.collect::<std::collections::BTreeSet<_>>()), expected);
+        assert_eq!(puppet.console.sprite(0)[0], 0xFF, "slot 0 belongs to the unit Split");
+    }
+}
+
+#[test]
 fn of_sixteen_sprites_on_a_line_each_is_drawn_in_any_four_frames() {
     let statements = [DRAW, START, "CreateSprite(TAnimation(C), A, B)"];
     let mut puppet = Puppet::new("", "const MaxSprites = 70;", &statements, "");
