@@ -1,4 +1,5 @@
-{ A sun with planets and moons, and a jointed crab that patrols above them. Left and Right turn the crab, and A mirrors it. }
+{ A sun with planets and moons, and a jointed crab that patrols above them.
+  Left and Right turn the crab, and A mirrors it. }
 program Orrery;
 
 uses Console, Art, Screen, Sprites, Tweens;
@@ -26,10 +27,10 @@ const
     (Animation: ClawMain; Parent: 3; X: 11),
     (Animation: ClawMain; Parent: 4; X: 11));
   MirroredArm = 2;
-  Patrol: array[0..3] of TWaypoint = ((X: 190; Y: 60), (X: 204; Y: 130), (X: 190; Y: 90), (X: 140; Y: 48));
+  Patrol: array[0..3] of TWaypoint = ((X: 170; Y: 52), (X: 208; Y: 84), (X: 176; Y: 40), (X: 120; Y: 32));
   Wave: array[0..2] of TCue = (
-    (Action: TurnToCue; Angle: 28; Frames: 50; Easing: EaseInOut),
-    (Action: TurnToCue; Angle: -12; Frames: 70; Easing: EaseInOut),
+    (Action: TurnToCue; Angle: 32; Frames: 50; Easing: EaseInOut),
+    (Action: TurnToCue; Angle: 17; Frames: 70; Easing: EaseInOut),
     (Action: RepeatCue));
   Breathe: array[0..4] of TCue = (
     (Action: WaitCue; Frames: 150),
@@ -78,12 +79,8 @@ var
   Part: byte;
 begin
   Crab := CreateRig(CrabParts, Patrol[0].X, Patrol[0].Y, AllOrNothing);
-  SetZ(Crab, 3);
-  for Part := low(Joints) to high(Joints) do
-  begin
-    Joints[Part] := PartOf(Crab, Part);
-    SetZ(Joints[Part], 1 + ord(Part in [3, 4]));
-  end;
+  SetZ(Crab, 1);
+  for Part := low(Joints) to high(Joints) do Joints[Part] := PartOf(Crab, Part);
   SetFlipX(Joints[MirroredArm], true);
   FollowPath(Crab, Patrol, 0.5, Circuit);
   StartTimeline(Crab, Breathe);

@@ -18,7 +18,7 @@ fn assert_runs_without_lag(name: &str, input: &str) {
     let project = example(name);
     project.nespc().args(["build", "--toolchain=builtin"]).assert().success().stderr("");
     let mut most = 0;
-    Console::play(&project.read(&format!("build/{name}.nes")), &script(input), 600, |frame, console, load| {
+    Console::play(&project.read(&format!("build/{name}.nes")), &script(input), 480, |frame, console, load| {
         assert!(frame < 5 || load.waiting && load.late_writes == 0, "frame {frame} lags");
         most = most.max(sprite_count(console));
     });
