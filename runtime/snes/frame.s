@@ -6,6 +6,7 @@
 
 .zeropage
 snes_frame:     .res 2          ; counts NMIs
+snes_finished:  .res 1          ; counts those that showed a finished frame
 snes_hold:      .res 1          ; not 0 while a frame is half built: the NMI then leaves the picture as it is
 snes_running:   .res 1          ; 0 until snes_run
 snes_dark:      .res 1          ; the calls of snes_hide_picture that snes_show_picture has yet to undo
@@ -36,9 +37,9 @@ wait:   bit SNES_RDNMI
         lda snes_running
         beq snes_await_vblank
         ldx snes_hold
+        lda snes_finished
         stz snes_hold
-        lda snes_frame
-wait:   cmp snes_frame
+wait:   cmp snes_finished
         beq wait
         jsr snes_keep_pace
         stx snes_hold

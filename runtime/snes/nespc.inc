@@ -116,7 +116,7 @@ SNES_DOWN   = $81
 
 .global snes_reset, snes_nmi, snes_irq, snes_read_line, snes_run, snes_wait_frame, snes_keep_pace
 .global snes_hide_picture, snes_show_picture
-.globalzp snes_frame, snes_hold, snes_running, snes_dark, snes_dimming
+.globalzp snes_frame, snes_finished, snes_hold, snes_running, snes_dark, snes_dimming
 
 .global snes_oam, snes_oam_high, snes_hide_cache
 

@@ -126,6 +126,7 @@ leave:  snes_leave
 
 vblank: lda snes_hold
         bne held
+        inc snes_finished
         snes_copy_frame
         ; A new picture stays dark until its frame is finished.
         lda snes_dimming

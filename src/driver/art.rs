@@ -309,7 +309,7 @@ impl Loader<'_> {
         let file = &entry.file;
         match entry.format {
             Format::Aseprite => self.parse(file, aseprite::decode),
-            Format::Tiled => Ok((self.level(file)?.image, Sheet::default())),
+            Format::Tiled => Ok((self.level(file, &[])?.image, Sheet::default())),
             Format::SheetJson => {
                 let json = self.parse(file, |bytes| SheetFile::parse(&decode(bytes)))?;
                 let image =

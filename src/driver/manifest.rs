@@ -76,6 +76,8 @@ pub struct Entry {
     pub is_stream: bool,
     /// What takes the place of the file on the SNES.
     pub richer: Option<(File, Format)>,
+    /// For a map on the SNES, what takes the place of each tile set's picture.
+    pub richer_tiles: Vec<File>,
     pub frame_size: Option<(i32, i32)>,
     pub anchor: Option<(i32, i32)>,
     pub animations: Vec<Sequence>,
@@ -147,7 +149,7 @@ fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
         ("sprites", Aseprite | SheetJson) => &["file", "palette", "anchor", "animations", "transparent"],
         ("sprites", Session) => &["file", "palette", "anchor", "animations", "bank", "palette-set"],
         ("sprites", Metasprites) => &["file", "palette", "anchor", "animations", "bank", "chr"],
-        ("maps", Tiled) => &["file", "palette", "backdrop", "transparent", "changes"],
+        ("maps", Tiled) => &["file", "palette", "backdrop", "transparent", "changes", "snes-tiles"],
         _ => return None,
     };
     Some(own.iter().copied().chain(of_sprites).chain((heading != "palettes").then_some("snes-file")).collect())
@@ -204,6 +206,9 @@ impl Manifest {
         for entry in [&mut self.tiles, &mut self.screens, &mut self.sprites, &mut self.maps].into_iter().flatten() {
             if let Some(richer) = entry.richer.take() {
                 ((entry.file, entry.format), entry.palette, entry.backdrop) = (richer, None, None);
+            }
+            if !entry.richer_tiles.is_empty() {
+                (entry.palette, entry.backdrop) = (None, None);
             }
         }
     }
@@ -340,6 +345,7 @@ impl Manifest {
                 .optional("stream", Item::boolean)?
                 .unwrap_or(heading == "tiles" && item.get("frame-size").is_some()),
             richer: item.optional("snes-file", |item| self.asset_file(heading, item))?,
+            richer_tiles: item.optional("snes-tiles", |item| item.list(|item| self.file(item)))?.unwrap_or_default(),
             frame_size: item.optional("frame-size", |item| item.pair(1..=256))?,
             anchor: item.optional("anchor", |item| item.pair(-256..=512))?,
             animations: listed(item, "animations", animation)?,

@@ -8,6 +8,7 @@ use crate::assets::tiled::{self, Template, Tileset};
 use crate::assets::{aseprite, png};
 use crate::driver::inputs::decode;
 use crate::driver::manifest::{Entry, File};
+use crate::target::Target;
 use crate::target::nes::maps::clashing_name;
 use indexmap::IndexMap;
 use indexmap::map::Entry::{Occupied, Vacant};
@@ -22,7 +23,8 @@ impl Loader<'_> {
             let message = format!("it brings the project to more than {MAX_MAPS} maps");
             return Err(self.refuse(&entry.file, Refusal::new(TOO_LARGE, message, "leave some out")));
         }
-        let level = self.level(&entry.file)?;
+        let richer = if self.target == Target::Snes { &entry.richer_tiles[..] } else { &[] };
+        let level = self.level(&entry.file, richer)?;
         let picture = self.in_console_colors(entry, &level.image)?;
         let added = maps.add(&entry.name.text, &level, &picture, self.coloring(entry), background);
         added.map_err(|refusal| self.refuse_picture(entry, refusal))?;
@@ -34,7 +36,8 @@ impl Loader<'_> {
         Err(self.refuse(&entry.file, taken))
     }
 
-    pub(super) fn level(&mut self, file: &File) -> Result<Level> {
+    /// The `richer` pictures take the places of the first tile sets' own.
+    pub(super) fn level(&mut self, file: &File, richer: &[File]) -> Result<Level> {
         let mut map: tiled::Map = self.tiled(file)?;
         if map.tilesets.len() > MAX_TILE_SETS {
             let message = format!("it has more than {MAX_TILE_SETS} tile sets");
@@ -49,6 +52,16 @@ impl Loader<'_> {
                 set.firstgid = firstgid;
             }
             images.push(set.image.as_ref().map(|image| self.tile_image(&beside(&home, image))).transpose()?);
+        }
+        for (number, picture) in richer.iter().enumerate() {
+            let image = self.tile_image(picture)?;
+            let fits = |own: &&mut Image| own.area() == image.area();
+            let Some(own) = images.get_mut(number).and_then(Option::as_mut).filter(fits) else {
+                let message = format!("the map's tile set {} has no picture of this size", number + 1);
+                let hint = "list a picture for each tile set, in the map's order, and of the same size as its own";
+                return Err(self.refuse(picture, Refusal::new(MISMATCH, message, hint)));
+            };
+            *own = image;
         }
         let mut templates = IndexMap::<String, Template>::new();
         for object in map.layers.iter_mut().flat_map(tiled::Layer::objects_mut) {

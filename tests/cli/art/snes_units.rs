@@ -89,3 +89,18 @@ fn a_fade_goes_from_black_to_white_and_leaves_the_colors() {
     assert!(pictures[0].iter().all(|color| *color == 0) && pictures[8].iter().all(|color| *color == 0x7FFF));
     assert!(pictures[4] == pictures[9]);
 }
+
+#[test]
+fn a_map_may_have_a_richer_tile_set_of_the_same_size() {
+    let mut land = Land::new(16, 15);
+    let body = "ShowMap(LandMap, 0, 0); repeat NextFrame; Told[0] := 1 until false;";
+    let project = land.project("snes-tiles = [\"rich.png\"]", TOLD, body);
+    let colors = PALETTES.as_flattened();
+    land.tiles = Canvas::new(128, 32, |x, y| colors[(x * x / 7 + 5 * y) % colors.len()]);
+    let project = project.with("rich.png", land.tiles.png());
+    watch(&project.build_snes("build"), Bsnes, 1, |mut frame| frame.assert_lines(|y| land.line(0, y)));
+
+    let project = project.with("rich.png", land.tiles.part(0, 0, 128, 16).png());
+    project.build("build");
+    assert!(project.refusal("build --target=snes").contains("no picture of this size"));
+}
