@@ -107,7 +107,8 @@ inside: .res 1
         bcs late
         jsr vblank
 late:
-    .ifdef ::SNES_WITH_PADS
+        ; A test hands over each update's buttons itself, since a core may take them a picture late.
+    .if .defined(::SNES_WITH_PADS) && (!.defined(::SNES_WITH_GATE))
 reading:
         lda SNES_HVBJOY
         lsr

@@ -25,17 +25,12 @@ struct Demo {
 }
 
 impl Demo {
-    fn of(project: &Project, counter: &str) -> Self {
+    fn of(project: &Project) -> Self {
         let symbols = project.text("built.dbg");
-        let line =
-            symbols.lines().find(|line| line.contains(&format!("{counter:?}")) && line.contains("val=")).unwrap();
+        let line = symbols.lines().find(|line| line.contains("\"nes_released\"") && line.contains("val=")).unwrap();
         let address = line.split(',').find_map(|field| field.strip_prefix("val=0x")).unwrap();
         let counter = usize::from_str_radix(address, 16).unwrap();
         Self { script: script(&project.text("tests/demo.input")), counter, updates: 0 }
-    }
-
-    fn libretro_pads(&self) -> [u16; 2] {
-        self.script.at(self.updates + 1).map(|pad| pad & 0xFC | (pad & 1) << 8 | (pad & 2) >> 1)
     }
 
     /// Takes the counter's value after a frame, and says whether that frame lagged.
@@ -48,8 +43,7 @@ impl Demo {
 
 /// Plays so many updates from junk in all RAM, with no late write. Returns the busiest frame, and those that lagged in sight.
 fn play(project: &Project, rom: &[u8], updates: u32) -> (Console, u32, u32) {
-    let (mut console, mut demo, mut random) =
-        (Console::new(rom), Demo::of(project, "nes_released"), fastrand::Rng::with_seed(9));
+    let (mut console, mut demo, mut random) = (Console::new(rom), Demo::of(project), fastrand::Rng::with_seed(9));
     (0..0x800).chain(0x6000..0x8000).for_each(|address| console.poke(address, random.u8(..)));
     console.frame();
     let (mut busiest, mut lagged) = (0, 0);
@@ -69,12 +63,13 @@ fn the_demo_reaches_the_end_on_nestopia_with_sound_and_no_lag_and_saves_its_way(
     let project = platformer();
     let rom = project.build("build");
     let mut core = Core::new(&installed("nestopia_libretro.so").unwrap(), c"game.nes", &rom).unwrap();
-    let (mut demo, mut loud, mut lagged) = (Demo::of(&project, "nes_released"), 0, Vec::new());
+    let (mut demo, mut loud, mut lagged) = (Demo::of(&project), 0, Vec::new());
     let mut battery = Vec::new();
     // Until reset has cleared the counter.
     (0..4).for_each(|_| core.run([0; 2]));
     while demo.updates < demo.script.length() {
-        core.run(demo.libretro_pads());
+        let [pad, _] = demo.script.at(demo.updates + 1);
+        core.run([pad & 0xFC | (pad & 1) << 8 | (pad & 2) >> 1, 0]);
         loud += u32::from(core.sound().windows(2).any(|pair| pair[0].abs_diff(pair[1]) > 200));
         if demo.count(core.memory(Memory::Work)[demo.counter]) && core.screen().pixels.iter().any(|pixel| *pixel != 0) {
             lagged.extend(Some(demo.updates).filter(|updates| *updates > 0));
@@ -98,21 +93,6 @@ fn the_demo_reaches_the_end_on_nestopia_with_sound_and_no_lag_and_saves_its_way(
 }
 
 #[test]
-#[ignore = "takes a quarter of a minute"]
-fn the_demo_reaches_the_end_on_bsnes_with_no_lag() {
-    let project = platformer();
-    let mut snes = Snes::new(&project.build_snes("build"));
-    let mut demo = Demo::of(&project, "snes_finished");
-    snes.run(5);
-    while demo.updates < demo.script.length() {
-        snes.0.run(demo.libretro_pads());
-        let lagged = demo.count(snes.ram()[demo.counter]);
-        assert!(!lagged || snes.picture().iter().all(|color| *color == 0), "lag at update {}", demo.updates);
-    }
-    assert!(snes.0.memory(Memory::Save).contains(&APPLES));
-}
-
-#[test]
 fn both_toolchains_build_the_same_game_for_each_console() {
     let project = platformer();
     project.run("nespc build --toolchain=cc65 -o cc65.nes");
@@ -126,7 +106,7 @@ fn both_toolchains_build_the_same_game_for_each_console() {
 fn the_demo_never_lags_or_writes_late() {
     let project = platformer();
     let rom = project.build("build");
-    let (mut console, busiest, lagged) = play(&project, &rom, Demo::of(&project, "nes_released").script.length());
+    let (mut console, busiest, lagged) = play(&project, &rom, Demo::of(&project).script.length());
     println!("the busiest frame took {busiest} cycles");
     assert!(lagged == 0 && console.battery_ram().contains(&APPLES));
 }

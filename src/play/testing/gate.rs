@@ -50,7 +50,6 @@ impl Stepper for Gated<'_> {
         if std::mem::take(&mut self.is_ahead) {
             return Ok(());
         }
-        // The NMI has read the pads already.
         self.snes.write("snes_pads_latest", pads.map(|pad| buttons(pad).to_le_bytes()).as_flattened());
         self.snes.write(GATE, &PASS_ONCE);
         if self.arrives(pads)? { Ok(()) } else { Err(super::never_updates(self.snes.game)) }

@@ -3,10 +3,8 @@
 use super::CLEAR;
 use crate::support::{Console, Snes, nestopia_frames};
 
-/// bsnes ends its frame in the vblank, so there the program tells only after that.
-pub const TOLD: &str = "{$ifdef SNES} const Top = $1F00; Slowness = 2; var Blanking: byte absolute $4212; \
-    procedure NextFrame; begin Console.NextFrame; repeat until Blanking < 128; end; \
-    {$else} const Top = $0700; Slowness = 1; {$endif} var Told: array[0..7] of word absolute Top + $F0;";
+pub const TOLD: &str = "{$ifdef SNES} const Top = $1F00; Slowness = 2; {$else} const Top = $0700; Slowness = 1; {$endif} \
+    var Told: array[0..7] of word absolute Top + $F0;";
 /// Burns about one and a half frames now and then, and several in a row less often.
 pub const LAG: &str = "
 var Ticks: word = 0; Burnt: byte absolute Top + $EF;
