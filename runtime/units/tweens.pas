@@ -277,10 +277,20 @@ begin
   Result := word(Sqrt(word(sqr(lo(Across)) + sqr(lo(Down)))) shl Halvings);
 end;
 
+{ In 256ths, rounded, and at most 32,767. Most legs are short enough for the narrower division. }
+function Ratio(Pixels, Divisor: word): word; noinline;
+begin
+  if hi(Pixels) = 0 then
+    Result := (256 * lo(Pixels) + min(Divisor shr 1, 255)) div Divisor
+  else
+    Result := min((256 * Pixels + Divisor shr 1) div Divisor, 32767);
+  Result := min(Result, 32767);
+end;
+
 { The velocity that covers this many pixels in so many frames. }
 function Covering(Pixels: smallint; Frames: word): fixed;
 begin
-  Result := min((256 * word(abs(Pixels)) + Frames shr 1) div Frames, 32767) / 256;
+  Result := Ratio(abs(Pixels), Frames) / 256;
   if Pixels < 0 then Result := -Result;
 end;
 
@@ -297,7 +307,7 @@ begin
     ByX := smallint(Points[Goal].X - Points[Next].X);
     ByY := smallint(Points[Goal].Y - Points[Next].Y);
     Next := Goal;
-    FramesLeft := min(max((256 * Distance(abs(ByX), abs(ByY)) + Pace shr 1) div Pace, 1), 65535);
+    FramesLeft := max(Ratio(Distance(abs(ByX), abs(ByY)), Pace), 1);
     SetVelocity(Target, Covering(ByX, FramesLeft), Covering(ByY, FramesLeft));
   end;
 end;

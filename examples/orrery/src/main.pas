@@ -12,7 +12,7 @@ type
   end;
 
 const
-  MaxSprites = 18;
+  MaxSprites = 16;
   MaxTweens = 3;
   SunX = 88;
   SunY = 144;
@@ -63,15 +63,11 @@ begin
 end;
 
 procedure BuildSky;
-var
-  Giant: TSprite;
 begin
   CreateSprite(SunMain, SunX, SunY);
   Planet(EmberMain, 28, 1.5);
   CreateChild(Spinning(Planet(EarthMain, 48, 0.75), 2), MoonMain, 12, 0);
-  Giant := Spinning(Planet(GiantMain, 72, 0.375), -1.5);
-  CreateChild(Giant, MoonMain, 0, 13);
-  CreateChild(Giant, MoonMain, -12, -10);
+  CreateChild(Spinning(Planet(GiantMain, 72, 0.375), -1.5), MoonMain, -11, -9);
 end;
 
 procedure BuildCrab;
