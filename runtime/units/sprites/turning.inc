@@ -47,16 +47,8 @@ procedure FindBasis(Step: byte; Scale: word; out Sine, Cosine: word); inline;
 var
   Count: byte;
 begin
-  if lo(Scale) = 0 then
-  begin
-    Sine := 0;
-    Cosine := 0;
-  end
-  else
-  begin
-    Sine := hi(Sines[Step] * lo(Scale) + Halves[Step]);
-    Cosine := hi(Sines[64 - Step] * lo(Scale) + Halves[64 - Step]);
-  end;
+  Sine := hi(Sines[Step] * lo(Scale) + Halves[Step]);
+  Cosine := hi(Sines[64 - Step] * lo(Scale) + Halves[64 - Step]);
   for Count := hi(Scale) downto 1 do
   begin
     Sine := word(Sine + Sines[Step]);
