@@ -224,7 +224,7 @@ impl Toolchain {
         let said = String::from_utf8_lossy(&done.stderr);
         let said: String = said.lines().take(40).flat_map(|line| ["\n", line]).collect();
         if !done.status.success() {
-            let hint = "`--toolchain builtin` explains faults in assembly at more length";
+            let hint = "try `--toolchain builtin`, which finds no such fault";
             return Err(Diagnostic::error(5002, format!("{tool} failed:{said}")).hint(hint).into());
         }
         self.warnings
