@@ -240,7 +240,7 @@ fn wide_operators_on_the_snes() {
     for types in [["word", "word"], ["smallint", "smallint"], ["longint", "shortint"], ["longword", "byte"]] {
         let (result, mut checks) = (types[0], relations());
         let operators: [(&str, Model); 4] =
-            [("A + B", |a, b| a + b), ("A - B", |a, b| a - b), ("A * B", |a, b| a * b), ("A xor B", |a, b| a ^ b)];
+            [("A + B", |a, b| a + b), ("A - B", |a, b| a - b), ("A * B", i64::wrapping_mul), ("A xor B", |a, b| a ^ b)];
         for result in [result, "longint"] {
             checks.extend(operators.map(|(expression, model)| check(result, expression, model)));
         }
