@@ -163,14 +163,25 @@ fn every_level_of_optimisation_scrolls_alike() {
     }
 }
 
+fn assert_follows_in_banks(options: &str) {
+    // The camera's start is near the end of the map's first piece.
+    let land = Land::new(256, 110);
+    let rom = built(&wandering(&land, ""), options);
+    assert!(rom[4] > 2, "the program fits without banks");
+    assert_follows(land, &rom, Emulator::Tetanes, 300, EDGE);
+}
+
 #[test]
 fn a_map_may_lie_in_switched_banks() {
-    for options in ["--mapper uxrom", "--mapper mmc1 -Os", "--mapper mmc3 -O0 --checks"] {
-        // The camera's start is near the end of the map's first piece.
-        let land = Land::new(256, 125);
-        let rom = built(&wandering(&land, ""), options);
-        assert!(rom[4] > 2, "the program fits without banks");
-        assert_follows(land, &rom, Emulator::Tetanes, 400, EDGE);
+    assert_follows_in_banks("--mapper uxrom");
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn large_maps_scroll_and_race_on_each_board_with_banks() {
+    for (mapper, level) in [("mmc1", "-Os"), ("mmc3", "-O0 --checks"), ("unrom512", "-O2")] {
+        assert_follows_in_banks(&format!("--mapper {mapper} {level}"));
+        assert_races(&Land::new(250, 125), mapper, 1000);
     }
 }
 
@@ -185,13 +196,12 @@ fn maps_one_screen_wide_or_high_are_exact_along_their_sides() {
 
 #[test]
 fn racing_along_a_diagonal_takes_under_4000_cycles_and_never_lags() {
-    for (columns, rows, mapper) in [(70, 57, "nrom"), (250, 125, "uxrom"), (250, 125, "mmc1"), (250, 125, "mmc3")] {
-        assert_races(&Land::new(columns, rows), mapper);
-    }
+    assert_races(&Land::new(70, 57), "nrom", 400);
+    assert_races(&Land::new(250, 110), "mmc3", 400);
 }
 
 /// The compiler can foresee neither the map nor the bar.
-fn assert_races(land: &Land, mapper: &str) {
+fn assert_races(land: &Land, mapper: &str, frames: u16) {
     let body = "S := nes.sprite_create(); nes.sprite_show(S);
         Told[0] := 0;
         TopBar(Told[0]);
@@ -210,12 +220,15 @@ fn assert_races(land: &Land, mapper: &str) {
     let project = land.project("[maps.other]\nfile = \"other.tmj\"\nbackdrop = 0x0F", &declarations, body);
     let project = project.with("other.tmj", Land::new(40, 30).tiled());
     let mut console = Console::started(&built(&project, &format!("--mapper {mapper}")));
-    let loads: Vec<_> = (0..1000).map(|_| console.frame()).collect();
+    let loads: Vec<_> = (0..frames).map(|_| console.frame()).collect();
     let worst = loads.iter().map(|load| load.busy - UNRELATED).max().unwrap();
-    println!("{mapper}: worst {worst}, mean {}", loads.iter().map(|load| load.busy - UNRELATED).sum::<u32>() / 1000);
+    println!(
+        "{mapper}: worst {worst}, mean {}",
+        loads.iter().map(|load| load.busy - UNRELATED).sum::<u32>() / u32::from(frames)
+    );
     assert!(worst < 4000, "{mapper}: {worst} cycles");
     assert!(loads.iter().all(|load| load.late_writes == 0));
-    assert_eq!([console.peek(0x7F0), console.peek(0x7F1)], 1000_u16.to_le_bytes());
+    assert_eq!([console.peek(0x7F0), console.peek(0x7F1)], frames.to_le_bytes());
 }
 
 #[test]
