@@ -142,7 +142,7 @@ fn run_keeps_the_battery_beside_the_rom_and_test_leaves_it_alone() {
     let run = "run game.pas --mapper mmc3 --checks --frames 3";
     project.run(&format!("nespc {run}"));
     assert!(!project.path("game.sav").exists());
-    (0..2).for_each(|_| _ = project.run(&format!("nespc {run} --battery")));
+    (0..2).for_each(|_| project.run(&format!("nespc {run} --battery")));
     let saved = project.read("game.sav");
     project.run("nespc test game.pas --mapper mmc3");
     assert!(saved.len() == 8192 && saved == project.read("game.sav"));
