@@ -65,7 +65,7 @@ function NewCreature(Kind: TKind; X, Y: byte): TSprite;
 var
   Slot: byte;
 begin
-  if not spawn(Shoal, Slot) then exit(NoSprite);
+  if (FreeSprites = 0) or not spawn(Shoal, Slot) then exit(NoSprite);
   Result := CreateSprite(Species[Kind].Look, X, Y);
   SetTag(Result, Slot);
   Shoal[Slot].Body := Result;
@@ -110,7 +110,7 @@ begin
         Play(Body, PufferSwim);
         SpitAtTarget(SpriteX(Body), SpriteY(Body), 0);
       end;
-    220: SetVelocity(Body, -2, 0);
+    220: SetVelocity(Body, -3, 0);
   end;
 end;
 
@@ -121,7 +121,7 @@ begin
   for Slot in Shoal do
     with Shoal[Slot] do
     begin
-      if Age < high(Age) then inc(Age) else Age := 224 - 32 * ord(Kind <> Puffer);
+      inc(Age);
       case Kind of
         Fish: if Age mod 4 = 1 then SetVelocity(Body, Species[Fish].Speed, Cos(2 * Age));
         Jelly: if Age mod 4 = 1 then SetVelocity(Body, Species[Jelly].Speed, Sin(4 * Age));

@@ -4,8 +4,8 @@ program Brine;
 uses Console, Art, Screen, Sound, Split, Sprites, Crab, Creatures, Noises, Status, Submarine, Waves;
 
 const
-  { The submarine, its torpedoes, the creatures and the crab. }
-  MaxSprites = 1 + 4 + 11 + 9;
+  { The submarine, four torpedoes, the crab's nine parts, and what it spits. }
+  MaxSprites = 22;
   ZLevels = 1;
 
 type
@@ -42,6 +42,8 @@ begin
   ShowScreen(Which);
   TopBar(BarHeight);
   ScrollTo(0, 0);
+  { The field starts below the bar. This makes a sprite's position its place on the screen. }
+  PlaceCamera(0, 16 * BarHeight);
 end;
 
 procedure WaitForStart(Row: byte);
@@ -120,15 +122,10 @@ end;
 procedure ShowEnding;
 begin
   StopSong;
+  Award(50 * Lives);
   ChangeScreen(SeaScreen, 0);
   if Scene = Won then
   begin
-    while Lives > 0 do
-    begin
-      dec(Lives);
-      Score := Score + 100;
-    end;
-    Award(0);
     Print(8, 12, 'The sea is safe');
     PlaySong(VictorySong);
   end

@@ -30,8 +30,7 @@ procedure Refloat;
 begin
   TargetX := 40;
   TargetY := 124;
-  Hull := CreateSprite(SubSail, TargetX, TargetY);
-  SetRadius(Hull, 4);
+  SetPosition(Hull, TargetX, TargetY);
   Pearls := 0;
   Reloading := 0;
   Wrecked := 0;
@@ -41,6 +40,8 @@ end;
 procedure LaunchSubmarine;
 begin
   dispose(Torpedoes);
+  Hull := CreateSprite(SubSail, 0, 0);
+  SetRadius(Hull, 4);
   Refloat;
 end;
 
@@ -48,7 +49,7 @@ procedure Fire;
 var
   Slot: byte;
 begin
-  if not spawn(Torpedoes, Slot) then exit;
+  if (FreeSprites = 0) or not spawn(Torpedoes, Slot) then exit;
   Torpedoes[Slot] := CreateSprite(TorpedoMain, TargetX + 8, TargetY + 2);
   SetVelocity(Torpedoes[Slot], 5, 0);
   Reloading := Reloads[Pearls];
@@ -72,7 +73,7 @@ end;
 
 procedure Wreck;
 begin
-  DisposeSprite(Hull);
+  SetVisible(Hull, false);
   Release(Burst, TargetX, TargetY);
   SoundWreck;
   ChangeLives(-1);
@@ -105,6 +106,7 @@ begin
   for Slot in Torpedoes do
     if odd(Slot) = odd(Clock) then FindHits(Slot);
 
+  if Wrecked > 0 then exit;
   Other := FirstTouching(Hull, [Harmful, Treasure]);
   if Other = NoSprite then exit;
   if AnimationOf(Other) = PearlMain then
