@@ -36,3 +36,25 @@ fn every_link_has_its_file() {
         }
     }
 }
+
+/// Each block follows the name of its file. A manifest's is added to it, and any other replaces its file.
+#[test]
+fn the_tutorial_can_be_followed_from_an_empty_folder() {
+    let page = fs::read_to_string(repository("docs/tutorial.md")).unwrap();
+    let (parts, mut project, mut manifest) = (page.split("```").collect::<Vec<_>>(), Project::new(), String::new());
+    for picture in page.split("](tutorial/").skip(1).filter_map(|rest| rest.split(')').next()) {
+        project = project.with(&format!("art/{picture}"), fs::read(repository("docs/tutorial").join(picture)).unwrap());
+    }
+    for [words, block] in parts.as_chunks().0 {
+        let (file, text) = (words.rsplit('`').nth(1).unwrap(), block.split_once('\n').unwrap().1);
+        if file == "nespc.toml" {
+            manifest += text;
+        }
+        project = project.with(file, if file == "nespc.toml" { &manifest } else { text });
+        if file == "src/main.pas" {
+            project.nespc().args(["check", "-O0"]).assert().success().stderr("");
+        }
+    }
+    let tested = project.nespc().args(["test", "--update"]).assert().success();
+    assert!(String::from_utf8_lossy(&tested.get_output().stdout).contains("2 passed"));
+}
