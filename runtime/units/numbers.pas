@@ -8,6 +8,7 @@ type
 
 function IntToStr(Value: longint): TNumberText;
 function WordToStr(Value: word): TNumberText;
+function IntToDigits(Value: longword; Digits: byte): TNumberText;
 function IntToHex(Value: longword; Digits: byte): TNumberText;
 procedure SplitDigits(Value: longword; var Digits: array of byte);
 
@@ -24,15 +25,40 @@ begin
   Text[length(Text)] := Letter;
 end;
 
-{ Takes 10 to the power Place from Value as often as it goes, and counts. }
+{ Takes 10 to the power Place from Value as often as it goes, and counts. The higher places are gone already. }
 function TakeDigit(var Value: longword; Place: byte): byte;
+var
+  Rest: word;
 begin
   Result := 0;
-  while Value >= Powers[Place] do
+  if Place >= high(WordPowers) then
+    while Value >= Powers[Place] do
+    begin
+      dec(Value, Powers[Place]);
+      inc(Result);
+    end
+  else
   begin
-    dec(Value, Powers[Place]);
-    inc(Result);
+    Rest := word(Value);
+    while Rest >= WordPowers[Place] do
+    begin
+      dec(Rest, WordPowers[Place]);
+      inc(Result);
+    end;
+    Value := Rest;
   end;
+end;
+
+function IntToDigits(Value: longword; Digits: byte): TNumberText;
+var
+  Count, I: byte;
+  TooLarge: boolean;
+begin
+  Count := min(Digits, length(Powers));
+  TooLarge := (Count <= high(Powers)) and (Value >= Powers[Count]);
+  Result[0] := chr(Count);
+  for I := 1 to Count do
+    if TooLarge then Result[I] := '9' else Result[I] := HexDigits[TakeDigit(Value, Count - I)];
 end;
 
 function IntToStr(Value: longint): TNumberText;

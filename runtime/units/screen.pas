@@ -159,24 +159,8 @@ begin
 end;
 
 procedure PrintNumber(Column, Row: byte; Value: longword; Digits: byte);
-var
-  All: array[0..9] of byte;
-  Text: string[10];
-  First, I: byte;
-  TooLarge: boolean;
 begin
-  SplitDigits(Value, All);
-  Text[0] := chr(min(Digits, length(All)));
-  First := length(All) - length(Text);
-  TooLarge := false;
-  for I := 0 to high(All) do
-    if I < First then
-      TooLarge := TooLarge or (All[I] > 0)
-    else if TooLarge then
-      Text[I - First + 1] := '9'
-    else
-      Text[I - First + 1] := chr(ord('0') + All[I]);
-  Print(Column, Row, Text);
+  Print(Column, Row, IntToDigits(Value, Digits));
 end;
 
 function StillDrawing: boolean;
