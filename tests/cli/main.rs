@@ -29,6 +29,7 @@ mod projects;
 mod random;
 mod run;
 mod saves;
+mod shooter;
 mod snes;
 mod sound;
 mod standard_units;

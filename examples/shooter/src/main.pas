@@ -141,7 +141,7 @@ end;
 
 begin
   UseFont(FontTiles, ' ', 'Z');
-  SetBrightness(Darkest);
+  nes.set_background_color($0F);
   while true do
   begin
     ShowTitle;

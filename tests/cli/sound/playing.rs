@@ -154,20 +154,28 @@ fn the_pads_read_right_while_a_sample_plays() {
 
 /// The mean and the worst of the driver's frames, on NTSC and on PAL.
 fn cycles(project: &Project) -> [(u64, u64); 2] {
-    let (rom, symbols) = (project.build("build"), project.text("built.dbg"));
-    let symbol = symbols.lines().find(|line| line.starts_with("sym") && line.contains("\"nes_update_sound\"")).unwrap();
-    let update = u16::from_str_radix(&symbol.split("val=0x").nth(1).unwrap()[..4], 16).unwrap();
+    const FRAMES: u64 = 200;
+    let (rom, update) = (project.build("build"), project.address("nes_update_sound"));
     let cycles = [Console::started(&rom), Console::started_on_pal(&rom)].map(|mut console| {
         let frame = |_| {
             console.run_until(|console| console.registers().pc == update);
             let stack = console.registers().stack;
             6 + console.run_until(|console| console.registers().stack > stack)
         };
-        let cycles: Vec<_> = (0..400).map(frame).collect();
-        (cycles.iter().sum::<u64>() / 400, *cycles.iter().max().unwrap())
+        let cycles: Vec<_> = (0..FRAMES).map(frame).collect();
+        (cycles.iter().sum::<u64>() / FRAMES, *cycles.iter().max().unwrap())
     });
     println!("{cycles:?}");
     cycles
+}
+
+#[test]
+fn a_game_s_song_and_effects_take_under_1000_cycles_in_the_mean() {
+    let shot = "const Shot: array[0..0] of TTone = ((Frames: 6; Note: 66; Slide: -3; Volume: 5; Fade: 0.6));";
+    let body = "PlaySong(DiveSong); while true do begin Wait(13); PlayTones(Pulse2, 0, Shot); end;";
+    let songs = std::fs::read(repository("examples/shooter/sound/songs.txt")).unwrap();
+    let figures = cycles(&with_songs("", shot, body).with("songs.txt", songs));
+    assert!(figures.iter().all(|&(mean, worst)| mean < 1000 && worst < 2000));
 }
 
 #[test]

@@ -2,12 +2,14 @@
 
 mod bsnes;
 mod console;
+mod demo;
 pub mod front_end;
 mod nestopia;
 mod processor;
 
 pub use bsnes::{SNES_CHECKSUM, SNES_PHASE, Snes, ported_to_snes};
 pub use console::Console;
+pub use demo::{Demo, example_game};
 pub use nespc::play::Script;
 pub use nestopia::{nestopia_frames, nestopia_picture};
 pub use processor::Processor;
@@ -88,6 +90,14 @@ impl Project {
     pub fn build(&self, arguments: &str) -> Vec<u8> {
         self.run(&format!("nespc {arguments} --toolchain=builtin -o built.nes"));
         self.read("built.nes")
+    }
+
+    /// That of a symbol in the ROM that was built last.
+    pub fn address(&self, name: &str) -> u16 {
+        let symbols = self.text("built.dbg");
+        let lines = symbols.lines().filter(|line| line.contains(&format!("name=\"{name}\"")));
+        let address = lines.flat_map(|line| line.split(',')).find_map(|field| field.strip_prefix("val=0x"));
+        u16::from_str_radix(address.unwrap(), 16).unwrap()
     }
 
     /// What nespc says as it refuses its input.
