@@ -77,9 +77,10 @@ fn random_numbers_are_even_and_repeat_with_their_seed() {
 #[test]
 fn numbers_become_text() {
     let calls = "SayText(IntToStr(0)); SayText(IntToStr(low(longint))); SayText(IntToStr(1000)); SayText(WordToStr(0));
-        SayText(WordToStr(60305)); SayText(IntToHex(0, 0)); SayText(IntToHex($2A, 4)); SayText(IntToHex($FEDC0123, 2));";
+        SayText(WordToStr(60305)); SayText(IntToHex(0, 0)); SayText(IntToHex($2A, 4)); SayText(IntToHex($FEDC0123, 2));
+        SayText(IntToDigits(70305, 6)); SayText(IntToDigits(1000, 3)); SayText(IntToDigits($FFFFFFFF, 12));";
     let text: String = said("Numbers", calls).into_iter().map(|code| char::from(code as u8)).collect();
-    assert_eq!(text, "0 -2147483648 1000 0 60305 0 002A FEDC0123 ");
+    assert_eq!(text, "0 -2147483648 1000 0 60305 0 002A FEDC0123 070305 999 4294967295 ");
     let calls = "for J := 0 to 1 do begin SplitDigits(305 + J * 10000, D); for I := 0 to 3 do Say(D[I]); end;";
     assert_eq!(said("Numbers", calls), [0, 3, 0, 5, 9, 9, 9, 9]);
 }

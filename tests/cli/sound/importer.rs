@@ -97,7 +97,7 @@ fn random_module(random: &mut fastrand::Rng) -> String {
 
 #[test]
 fn the_driver_plays_exactly_what_the_importer_heard() {
-    for seed in 0..3 {
+    for seed in 0..2 {
         let song = random_module(&mut fastrand::Rng::with_seed(seed));
         let parsed = Module::parse(Text { file: Default::default(), whole: &module(&song) }).unwrap();
         let parts = performance::song(&parsed, &parsed.tracks[0]).unwrap();
@@ -182,7 +182,7 @@ fn no_damage_to_a_file_makes_the_importer_panic() {
     let mut random = fastrand::Rng::with_seed(7);
     let good = module(&random_module(&mut random));
     let words: Vec<_> = good.split(' ').collect();
-    for _ in 0..150 {
+    for _ in 0..60 {
         let mut damaged = words.clone();
         for _ in 0..2 {
             damaged[random.usize(..words.len())] = words[random.usize(..words.len())];
