@@ -209,3 +209,13 @@ fn a_new_project_passes_its_test_and_shows_its_title() {
     let [shown, title] = ["s.png", "g/art/title.png"].map(|name| Picture::from_png(&project.read(name), 240).unwrap());
     assert!(shown == title);
 }
+
+#[test]
+fn the_first_update_after_next_frame_sees_the_first_press() {
+    let source = "program P; uses Console; var Presses: byte = 0;
+        begin while true do begin NextFrame; if Pressed(ButtonA) then inc(Presses); end; end.";
+    let project = Project::new().with("p.pas", source).with("tests/p.play", "hold a\nwait 1\nexpect Presses = 1");
+    for target in ["nes", "snes"] {
+        project.run(&format!("nespc test p.pas --target {target}"));
+    }
+}

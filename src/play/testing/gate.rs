@@ -18,21 +18,19 @@ const OPEN: [u8; 2] = [1, 0];
 
 pub struct Gated<'a> {
     snes: Snes<'a>,
-    /// Whether it has finished an update that nothing has asked for yet.
-    is_ahead: bool,
 }
 
 impl<'a> Gated<'a> {
     /// Runs the start-up code, which clears RAM.
     pub fn new(game: &'a Game, emulation: &Emulation) -> Result<Self, Diagnostic> {
-        let mut gated = Self { snes: Snes::new(game, emulation)?, is_ahead: false };
+        let mut gated = Self { snes: Snes::new(game, emulation)? };
         if gated.arrives([0; 2])? { Ok(gated) } else { Err(super::never_starts()) }
     }
 
-    /// As on the NES, what a program draws before its first `NextFrame` is its first update.
+    /// Plays the game up to its first update.
     pub fn started(mut self) -> Result<Self, Diagnostic> {
         self.update([0; 2])?;
-        Ok(Self { is_ahead: self.snes.read("snes_hold") != [0], ..self })
+        Ok(self)
     }
 
     pub fn opened(mut self) -> Snes<'a> {
@@ -47,9 +45,6 @@ impl<'a> Gated<'a> {
 
 impl Stepper for Gated<'_> {
     fn update(&mut self, pads: Pads) -> Result<(), Diagnostic> {
-        if std::mem::take(&mut self.is_ahead) {
-            return Ok(());
-        }
         self.snes.write("snes_pads_latest", pads.map(|pad| buttons(pad).to_le_bytes()).as_flattened());
         self.snes.write(GATE, &PASS_ONCE);
         if self.arrives(pads)? { Ok(()) } else { Err(super::never_updates(self.snes.game)) }

@@ -103,6 +103,8 @@ impl Updates<'_> {
                     Event::Waits
                 }
                 _ if held == holds && !is_idle || self.is_in_runtime(at) => continue,
+                // `NextFrame` takes the hold before it turns the picture on, which starts no update.
+                _ if holds && !self.is_set(self.running) => continue,
                 _ if holds => Event::TurnStarts,
                 _ if nmi => Event::Interrupted,
                 _ => Event::TurnEnds,
