@@ -43,6 +43,12 @@ fn the_demo_never_lags_or_writes_late() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
+fn the_demo_reaches_the_end_on_bsnes_with_no_lag() {
+    assert!(Demo::of("platformer").on_bsnes().0.memory(Memory::Save).contains(&APPLES));
+}
+
+#[test]
 #[ignore = "takes minutes"]
 fn its_own_tests_pass_at_every_level_and_on_both_consoles() {
     let project = example_game("platformer");

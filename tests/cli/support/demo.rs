@@ -1,7 +1,8 @@
 //! Playing an example's `demo.input` in finished updates, by the runtime's count of them.
 
-use super::{Console, Project, Script, repository, script};
+use super::{Console, Project, Script, Snes, repository, script};
 use nespc::play::libretro::{Core, Memory, installed};
+use nespc::target::Target;
 
 const BLACK: u8 = 0x0F;
 
@@ -55,6 +56,27 @@ impl Demo {
         }
         println!("the busiest frame took {busiest} cycles");
         console
+    }
+
+    /// Builds it for the SNES, and plays that with no lag in sight.
+    pub fn on_bsnes(&self) -> Snes {
+        // Now and then the core takes the buttons a picture early, so the NMI is made to read them from RAM.
+        const READ_PORTS: [u8; 3] = [0xBD, 0x18, 0x42];
+        const PORTS: u16 = 0x1FFC;
+        let mut rom = self.project.build_snes("build");
+        let read = rom.windows(3).position(|bytes| bytes == READ_PORTS).unwrap();
+        rom[read + 1..][..2].copy_from_slice(&PORTS.to_le_bytes());
+        let (mut snes, counter, mut updates) = (Snes::new(&rom), self.project.address("snes_finished"), 0);
+        snes.run(5);
+        while updates < self.script.length() {
+            let [pad, _] = self.script.at(updates + 1);
+            let buttons = Target::Snes.buttons.iter().enumerate().filter(|(bit, _)| pad >> bit & 1 == 1);
+            let buttons = buttons.fold(0, |all, (_, (_, mask))| all | mask);
+            snes.0.memory_mut(Memory::Work)[PORTS.into()..][..2].copy_from_slice(&buttons.to_le_bytes());
+            let lagged = count(&mut updates, snes.run(1).ram()[usize::from(counter)]);
+            assert!(!lagged || snes.picture().iter().all(|color| *color == 0), "lag at update {updates}");
+        }
+        snes
     }
 
     /// Plays with sound and no lag in sight, and reports the updates after each frame.
