@@ -2,7 +2,7 @@
 
 use super::calls::{CallGraph, roots};
 use super::counter::counters;
-use crate::ir::{BinOp, Block, Cfg, Function, FunctionId, Linkage, LoopId, Op, Program, Terminator};
+use crate::ir::{BinOp, Block, BlockData, Cfg, Function, FunctionId, Linkage, LoopId, Op, Program, Terminator};
 use cranelift_entity::SecondaryMap;
 
 const UNKNOWN_TRIPS: f32 = 8.0;
@@ -35,6 +35,14 @@ pub fn function_weights(program: &Program, graph: &CallGraph) -> SecondaryMap<Fu
     weights
 }
 
+fn past_jumps(function: &Function, block: Block) -> Block {
+    let onward = |&block: &Block| match &function.blocks[block] {
+        BlockData { terminator: Terminator::Jump(next, _), insts, .. } if insts.is_empty() => Some(*next),
+        _ => None,
+    };
+    std::iter::successors(Some(block), onward).take(3).last().unwrap_or(block)
+}
+
 /// The runs of each block, given those of the function.
 pub fn block_weights(function: &Function, cfg: &Cfg, entry: f32) -> BlockWeights {
     let mut weights = BlockWeights::new();
@@ -44,7 +52,12 @@ pub fn block_weights(function: &Function, cfg: &Cfg, entry: f32) -> BlockWeights
             cfg.loops_around(block).take_while(|&id| !cfg.in_loop(next, id)).for_each(|id| exits[id] += 1.0);
         }
     }
-    let mut entries = SecondaryMap::<LoopId, f32>::new();
+    let (mut entries, mut tests_into) = (SecondaryMap::<LoopId, f32>::new(), SecondaryMap::<Block, f32>::new());
+    for &block in &cfg.order {
+        if let Terminator::Branch(_, yes, no) = function.blocks[block].terminator {
+            [yes, no].into_iter().for_each(|next| tests_into[past_jumps(function, next)] += 1.0);
+        }
+    }
     weights[Function::ENTRY] = entry;
     for &block in &cfg.order {
         if let Some(id) = cfg.loop_headed_by(block) {
@@ -69,7 +82,9 @@ pub fn block_weights(function: &Function, cfg: &Cfg, entry: f32) -> BlockWeights
             Terminator::Branch(test, ..) if matches!(function[test], Op::Binary(BinOp::Eq, ..)) => [0.35, 0.65],
             _ => [0.5; 2],
         };
-        let share = |position: usize| shares[position.min(1)];
+        // Each of several tests that give up at the same place does so less often than one alone would.
+        let rivals = |position: usize| tests_into[past_jumps(function, successors[position])].max(1.0);
+        let share = |position: usize| shares[position.min(1)] / rivals(position).sqrt();
         let (mut staying, mut total) = (weight, 0.0);
         for (position, &next) in successors.iter().enumerate() {
             match leaving(next).filter(|_| successors.len() > 1) {

@@ -113,17 +113,18 @@ begin
   end;
   Left := byte(Probe.X - BoxBias - Wide);
   Upper := byte(Probe.Y - BoxBias - Tall);
-  Across := byte(Probe.Width + 2 * Wide);
+  Across := max(byte(Probe.Width + 2 * Wide), 1);
   Down := byte(Probe.Height + 2 * Tall);
+  { Slot 0 passes the first test, so the inner loop needs no other end. }
+  Xs[0] := Left;
   Slot := From;
-  while Slot <> 0 do
+  while true do
   begin
-    if (byte(lo(Xs[Slot]) - Left) < Across) and (byte(lo(Ys[Slot]) - Upper) < Down) and
-      IsHit(Slot, Own, Groups) then
-      exit(HandleOf(Slot));
+    while byte(lo(Xs[Slot]) - Left) >= Across do dec(Slot);
+    if Slot = 0 then exit(NoSprite);
+    if (byte(lo(Ys[Slot]) - Upper) < Down) and IsHit(Slot, Own, Groups) then exit(HandleOf(Slot));
     dec(Slot);
   end;
-  Result := NoSprite;
 end;
 
 function FirstTouching(S: TSprite; Groups: TGroups): TSprite;

@@ -11,6 +11,7 @@ var
   UsesFlipX: boolean = false;
   UsesFlipY: boolean = false;
   UsesFixed: boolean = false;
+  UsesLevels: boolean = false;
   Levels: array[TSlot] of TZ;
   HighestLevel: TZ = 0;
   { The chosen palette plus 1, or 0 for the frame's own. }
@@ -150,6 +151,7 @@ end;
 
 procedure SetZ(S: TSprite; Z: TZ);
 begin
+  UsesLevels := true;
   if not SpriteExists(S) then exit;
   Z := min(Z, high(TZ));
   Levels[lo(S)] := Z;
@@ -192,35 +194,70 @@ begin
   Result := SpriteExists(S) and IsNearScreen(ScreenX(lo(S)), ScreenY(lo(S)), Margin);
 end;
 
+function IsDrawn(Slot: TSlot): boolean; inline;
+begin
+  Result := Looks[Slot] and HiddenBit = 0;
+  {$ifdef NESPC_TILE_SPRITES} Result := Result and not (IsOnTiles(Slot) and (HasPatch[Slot] or FoundPatch(Slot))); {$endif}
+end;
+
 procedure Enqueue(Slot: TSlot); inline;
 begin
-  if Looks[Slot] and HiddenBit <> 0 then exit;
-  {$ifdef NESPC_TILE_SPRITES} if IsOnTiles(Slot) and (HasPatch[Slot] or FoundPatch(Slot)) then exit; {$endif}
+  if not IsDrawn(Slot) then exit;
   Links[Slot] := Fronts[Levels[Slot]];
   Fronts[Levels[Slot]] := Slot;
 end;
 
-{ Lists each level's sprites. An order is followed by its reverse, so a line with twice the sprites that fit shows
-  them all in two frames; then the order starts somewhere else, which serves a fuller line. }
+{ Lists each level's sprites, last first. }
 procedure SortSprites; inline;
 var
   Slot: TSlot;
-  Next: byte;
 begin
   if Reversed then
   begin
     for Slot := Pivot + 1 to Top do Enqueue(Slot);
     for Slot := 1 to Pivot do Enqueue(Slot);
-    Next := Pivot;
-    repeat Next := (Next + Stride) mod Ring until Next <= Top;
-    Pivot := Next;
   end
   else
   begin
     for Slot := Pivot downto 1 do Enqueue(Slot);
     for Slot := Top downto Pivot + 1 do Enqueue(Slot);
   end;
+end;
+
+{ With one level, the order is the slots on one side of the pivot and then those on the other. }
+procedure FindRun(Run: byte; out First, Stop: byte); inline;
+begin
+  First := 0;
+  Stop := Pivot;
+  if odd(Run) <> Reversed then
+  begin
+    First := Pivot;
+    Stop := Top;
+  end;
+  if Reversed then
+  begin
+    Run := First;
+    First := Stop;
+    Stop := Run;
+  end
+  else
+  begin
+    inc(First);
+    inc(Stop);
+  end;
+end;
+
+{ An order is followed by its reverse, so a line with twice the sprites that fit shows them all in two frames; then the
+  order starts somewhere else, which serves a fuller line. }
+procedure ChangeOrder; inline;
+var
+  Next: byte;
+begin
   Reversed := not Reversed;
+  if Reversed then exit;
+  Next := Pivot;
+  repeat Next := (Next + Stride) mod Ring until Next <= Top;
+  Pivot := Next;
 end;
 
 { For a sprite at an edge or beyond it, or one that the quick way does not serve. }
@@ -260,21 +297,30 @@ end;
 
 procedure DrawSprites;
 var
-  Level: TZ;
-  Slot: TSlot;
+  Run, Slot, Stop, Step: byte;
 begin
-  SortSprites;
+  Pivot := min(Pivot, Top);
+  if UsesLevels then SortSprites;
+  if Reversed then Step := 255 else Step := 1;
   StartDrawing;
-  for Level := HighestLevel downto 0 do
-  begin
-    Slot := Fronts[Level];
-    Fronts[Level] := 0;
-    while Slot <> 0 do
+  if UsesLevels then Run := HighestLevel else Run := 1;
+  repeat
+    if UsesLevels then
     begin
-      if not DrewQuickly(Slot) then DrawWithCare(Slot);
-      Slot := Links[Slot];
+      Slot := Fronts[Run];
+      Fronts[Run] := 0;
+      Stop := 0;
+    end
+    else
+      FindRun(Run, Slot, Stop);
+    while Slot <> Stop do
+    begin
+      if (UsesLevels or IsDrawn(Slot)) and not DrewQuickly(Slot) then DrawWithCare(Slot);
+      if UsesLevels then Slot := Links[Slot] else Slot := byte(Slot + Step);
     end;
-  end;
+    Run := byte(Run - 1);
+  until Run = 255;
+  ChangeOrder;
   FinishDrawing;
   {$ifdef NESPC_TILE_SPRITES} DrawTiles; {$endif}
 end;

@@ -5,7 +5,7 @@
 
 use super::Context;
 use super::code::{Code, CodeBlock, Ending};
-use super::lir::{Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test, Var};
+use super::lir::{Ins, Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test, Var};
 use super::moves::{Mover, Path, Prices, STORES};
 use super::outlook::Ahead;
 use super::search::BlockSearch;
@@ -214,7 +214,19 @@ impl<'a> Selector<'a> {
                 entries.insert(entry, total);
             }
         }
+        // A loop that only waits must write nothing, or emulators and profilers take it for work.
+        if self.only_waits(block) {
+            entries.retain(|entry, _| REGISTERS.into_iter().all(|reg| !entry.is_dirty(reg)));
+        }
         best(entries, keep, unit, &[State::default()])
+    }
+
+    fn only_waits(&self, block: Block) -> bool {
+        let (data, live) = (&self.lir.blocks[block], &self.ahead.live.at_start[block]);
+        let changes = |ins: &Ins| {
+            matches!(ins.kind, Kind::Store(_)) || ins.is_barrier() || ins.results.iter().any(|&var| live.contains(var))
+        };
+        data.exits.iter().any(|exit| exit.target == block) && !data.code.iter().any(changes)
     }
 
     /// An entry that holds a variable without a home cannot be reached from every exit.

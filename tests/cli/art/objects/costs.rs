@@ -98,13 +98,7 @@ fn two_dozen_objects_and_their_collisions_fit_in_45_percent_of_a_frame() {
         for I := 0 to 4 do if FirstTouching(Ours[I], [0]) <> NoSprite then Mark := 3;
         DrawSprites; Mark := 2;";
     let keys = "[sprites.wasp]\nfile = \"wasp.png\"\nframe-size = [16, 8]";
-    let [dozens, all] = ["for I := 0 to 4 do SetVisible(Ours[I], false);", ""].map(|hiding| {
-        let declarations = "S: TSprite; Ours: array[0..4] of TSprite; const MaxSprites = 29;";
-        let project = timed(keys, declarations, &format!("{start} {hiding}"), frame);
-        spans(&project.with("wasp.png", figure(32, 8, &PALETTES[2], 3).png()), 60)
-    });
-    let worst = |spans: &[u64]| spans.iter().copied().max().unwrap();
-    assert_at_most("the worst frame", worst(&dozens), 29_781 * 45 / 100);
-    assert_at_most("the mean frame, with the other five drawn too", mean(&all), 29_781 * 45 / 100);
-    assert_at_most("the worst of those", worst(&all), 15_000);
+    let project = timed(keys, "S: TSprite; Ours: array[0..4] of TSprite; const MaxSprites = 29;", start, frame);
+    let spans = spans(&project.with("wasp.png", figure(32, 8, &PALETTES[2], 3).png()), 60);
+    assert_at_most("the worst frame", spans.into_iter().max().unwrap(), 29_781 * 45 / 100);
 }
