@@ -60,6 +60,8 @@ type
     FramesLeft: word;
     { In 65,536ths of the way; but a path's pace is in 256ths of a pixel. }
     Progress, Pace: word;
+    { So many of the last frames go one further, to make up for the rounding of the pace. }
+    Surplus: word;
     { Only a position has a Y. }
     FromX, FromY, ByX, ByY: smallint;
     Script: TScript;
@@ -142,7 +144,13 @@ begin
     Easing := Way;
     FramesLeft := Frames;
     Progress := 0;
-    if Frames = 0 then Finish(Track) else if Which <> NoProperty then Pace := 65535 div Frames;
+    if Frames = 0 then
+      Finish(Track)
+    else if Which <> NoProperty then
+    begin
+      Pace := 65535 div Frames;
+      Surplus := 65535 mod Frames;
+    end;
   end;
 end;
 
@@ -369,7 +377,7 @@ begin
       Finish(Track)
     else if Changing <> NoProperty then
     begin
-      Progress := word(Progress + Pace);
+      Progress := word(Progress + Pace + ord(FramesLeft < Surplus));
       Way := Eased(Easing, Progress);
       if Changing = OfPosition then
         SetPosition(Target, Between(FromX, ByX, Way), Between(FromY, ByY, Way))

@@ -105,3 +105,15 @@ fn tweens_paths_and_timelines_reach_their_goals_on_time() {
     puppet.ask("Idle", &[]);
     assert_eq!(series(&mut puppet, 1)[0][3], 256, "a timeline that takes no time does not hang");
 }
+
+#[test]
+fn a_long_tween_does_not_jump_at_its_end() {
+    let statements =
+        [NEW, "TweenPosition(S, 4010, 20, A, Linear); for Frame := 2 to A do UpdateTweens; A := SpriteX(S)"];
+    let mut puppet = Puppet::new(KEYS, "var S: TSprite; Frame: word;", &statements, "--checks");
+    for frames in [700, 1800] {
+        puppet.ask(NEW, &[]);
+        let short = 4010 - puppet.ask("TweenPosition", &[frames])[0];
+        assert!((0..=4000 / frames + 2).contains(&short), "{short} pixels are left for the last of {frames} frames");
+    }
+}
