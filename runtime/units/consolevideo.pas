@@ -10,6 +10,8 @@ const
   { A block is 2 by 2 tiles, with one palette. }
   BlockRows = 15;
   LongestRun = 32;
+  { The written rows that the NES can restore under sprites made of tiles. The SNES has a copy of them all. }
+  KeptRows: 1..TileRows = 4; default;
 
 var
   { The heights of the bars, in blocks. }

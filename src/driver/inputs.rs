@@ -3,7 +3,7 @@
 use super::disk;
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources};
 use crate::syntax::Loader;
-use crate::target::nes::{maps, sound, units};
+use crate::target::nes::{art, maps, sound, units};
 use indexmap::IndexMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -74,14 +74,19 @@ impl Inputs {
         let generated = |name: &str| {
             self.generated.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(own, text)| (*own, &**text))
         };
-        if names.iter().any(|name| name.eq_ignore_ascii_case(maps::UNIT_FILE)) && generated(maps::NAMES_FILE).is_none()
+        let is_wanted = |file: &str| names.iter().any(|name| name.eq_ignore_ascii_case(file));
+        if [art::FILE_NAME, "sprites.pas", "tweens.pas"].into_iter().any(is_wanted)
+            && generated(art::FILE_NAME).is_none()
         {
+            let hint =
+                "list it in nespc.toml, such as `ship = \"art/ship.png\"` under `[sprites]`, and use `nespc build`";
+            return Err(Diagnostic::error(6044, "this unit needs a project's art").hint(hint));
+        }
+        if is_wanted(maps::UNIT_FILE) && generated(maps::NAMES_FILE).is_none() {
             let hint = "list a Tiled map in nespc.toml, such as `meadow = \"maps/meadow.tmx\"` under `[maps]`";
             return Err(Diagnostic::error(6044, "the unit `World` has no map to show").hint(hint));
         }
-        if names.iter().any(|name| name.eq_ignore_ascii_case(sound::UNIT_FILE))
-            && generated(sound::NAMES_FILE).is_none()
-        {
+        if is_wanted(sound::UNIT_FILE) && generated(sound::NAMES_FILE).is_none() {
             let hint = "to build without sound, put `silent-on-snes = true` under `[sound]` in nespc.toml";
             return Err(Diagnostic::error(6073, "the unit `Sound` has no driver for the SNES").hint(hint));
         }

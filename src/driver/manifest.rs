@@ -333,6 +333,11 @@ impl Manifest {
         if let Some(backdrop) = item.get("backdrop").filter(|_| item.get("palette").is_some()) {
             return Err(backdrop.fault("left out beside `palette`").hint("a palette's first colour is the backdrop"));
         }
+        let back_ends = item.optional("back-ends", back_ends)?.unwrap_or_default();
+        if let Some(flips) = item.get("tile-flips").filter(|_| back_ends == BackEnds::Hardware) {
+            let hint = "hardware sprites flip by themselves; for the background, add `back-ends = [\"tiles\"]`";
+            return Err(flips.fault("left out of a sheet that is not drawn with tiles").hint(hint));
+        }
         Ok(Entry {
             name: name(item)?,
             file,
@@ -350,7 +355,7 @@ impl Manifest {
             anchor: item.optional("anchor", |item| item.pair(-256..=512))?,
             animations: listed(item, "animations", animation)?,
             baking: baking(item)?,
-            back_ends: item.optional("back-ends", back_ends)?.unwrap_or_default(),
+            back_ends,
             tile_flips: item.optional("tile-flips", flips)?.unwrap_or(0),
             chr: item.optional("chr", |item| self.file(item))?,
             bank: item.optional("bank", index)?,

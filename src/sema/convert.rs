@@ -138,6 +138,12 @@ impl Checker<'_> {
             _ if types.is_integer(to) && matches!(self.kind(from), Kind::Fixed) => {
                 "use `trunc` or `round`; `div` divides whole numbers".to_owned()
             }
+            Kind::Handle(_) if types.is_integer(from) => {
+                "`handle(Pool, Slot)` gives a handle, and `nil` is none".to_owned()
+            }
+            _ if types.is_integer(to) && matches!(self.kind(from), Kind::Handle(_)) => {
+                "`H.Slot` gives its slot".to_owned()
+            }
             _ if types.is_integer(to) && types.base(from).is_some() => "`ord` gives its number".to_owned(),
             Kind::Ordinal(..) if types.is_integer(from) => format!("convert it with `{}(...)`", types[to].name),
             _ => format!("give a value of type {}", self.type_name(to)),
@@ -158,6 +164,9 @@ impl Checker<'_> {
     pub(super) fn wrong_type(&mut self, value: &Expr, expected: &str, code: u16, hint: &str) -> Expr {
         let hint = match code {
             _ if value.is_error() => return Expr::error(value.span),
+            4011 if matches!(self.kind(value.ty), Kind::Handle(_)) => {
+                "a handle's object is `H^`, and its slot `H.Slot`"
+            }
             4013 => "choose an element, as in `Row[0]`",
             4025 => "choose a field, as in `Spot.X`",
             _ => hint,

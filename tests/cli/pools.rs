@@ -118,3 +118,13 @@ fn a_spawn_or_a_disposal_takes_at_most_80_cycles() {
         assert!(cycles - MARKING <= 80, "{step} took {cycles}");
     }
 }
+
+#[test]
+fn a_handle_in_place_of_a_slot_is_told_the_way_between_them() {
+    for (statement, cure) in [("P[H] := 1", "`H^`"), ("I := H", "`H.Slot`"), ("H := I", "`handle(Pool, Slot)`")] {
+        let source =
+            format!("program T; var P: pool[2] of byte; H: handle of P; I: byte; begin {statement}; nes.run end.");
+        let said = Project::new().with("main.pas", source).refusal("main.pas");
+        assert!(said.contains(cure), "{said}");
+    }
+}

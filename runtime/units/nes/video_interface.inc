@@ -21,9 +21,6 @@ procedure SendCells(Column, Row: byte);
 procedure SendCellPalette(BlockColumn, BlockRow, Palette: byte);
 
 {$ifdef NESPC_TILE_SPRITES}
-const
-  KeptRows: 1..30 = 4; default;
-
 type
   TCell = byte;
 

@@ -7,7 +7,7 @@ use crate::target::{Target, sheets, snes, tile_pictures};
 use indexmap::IndexSet;
 use std::fmt::Display;
 
-const FILE_NAME: &str = "art.pas";
+pub const FILE_NAME: &str = "art.pas";
 /// What the unit declares in any project, and the name that a sheet's would hide.
 pub const OWN_NAMES: &str = "SpritePalette NoAnimation TAnimation TPalette TScreen PaletteOfScreen ShowScreen \
     UseBackgroundPalette UseSpritePalette TileSpritePalette PlainScreens TStream StreamFrame StillStreaming nes. snes.";

@@ -122,11 +122,29 @@ fn faulty_keys_and_art_are_refused() {
         ("scales = [9.5]", "from 0.125 to 4"),
         ("back-ends = [\"tile\"]", "did you mean `tiles`"),
         ("back-ends = []", "or both"),
+        ("tile-flips = [\"x\"]", "not drawn with tiles"),
         ("rotations = 64", "turned by"),
         ("[sprites.no]\nfile = \"dot.png\"\nanimations.animation = [0]", "`NoAnimation` is taken"),
         ("[sprites.motley]\nfile = \"motley.png\"\nback-ends = [\"tiles\"]", "no background palette holds"),
     ];
     for (keys, words) in cases {
         assert_refused(&game(keys, "", "").with("motley.png", figure(8, 8, &[1, 2, 3, 4], 1).png()), &[words]);
+    }
+}
+
+#[test]
+fn without_a_project_the_units_say_what_they_need() {
+    for unit in ["Art", "Sprites", "Tweens"] {
+        let said = Project::new().with("p.pas", format!("program P; uses {unit}; begin nes.run end.")).refusal("p.pas");
+        assert!(said.contains("nespc.toml") && !said.contains("<nespc>"), "{said}");
+    }
+}
+
+#[test]
+fn the_capacities_may_be_set_on_both_consoles() {
+    let constants = "const MaxSprites = 2; MaxTileSprites = 1; KeptRows = 1; ZLevels = 1; MaxTweens = 1;";
+    let project = game("back-ends = [\"tiles\"]", constants, "DrawSprites; NextFrame");
+    for target in ["nes", "snes"] {
+        project.nespc().args(["check", "--target", target]).assert().success().stderr("");
     }
 }
