@@ -148,7 +148,7 @@ impl Loader<'_> {
             "tracks and channels of tracks",
         )?;
         self.within(score.keys.len(), MAX_KEYS, "different notes of samples")?;
-        self.within(score.bytes.len(), MAX_SCORE_BYTES, "bytes of notes")?;
+        self.within(score.bytes.len() + score.samples.len(), MAX_SCORE_BYTES, "bytes of notes and samples")?;
         Ok((Driver::Own(score), titles))
     }
 

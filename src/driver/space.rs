@@ -57,6 +57,10 @@ impl Space {
         let stack = Memory { name: "stack", size: STACK_BYTES, taken, segments: Vec::new(), start: 0x100 };
         let mut memories = [("CODE", "ROM"), ("BSS", "RAM"), ("ZEROPAGE", "zero page")]
             .map(|(segment, name)| Memory::around(segment, name, trial));
+        if runtime.has("sound") {
+            let users = memories[0].taken.iter_mut().filter(|user| user.name == "the runtime");
+            users.for_each(|user| user.name += ", with the songs, effects and samples");
+        }
         if runtime.has("tiles") {
             let users = memories[1].taken.iter_mut().filter(|user| user.name == "the runtime");
             users.for_each(|user| user.name += " (960 for nes.get_tile in a program that sets tiles)");

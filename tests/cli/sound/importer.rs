@@ -193,3 +193,16 @@ fn no_damage_to_a_file_makes_the_importer_panic() {
         assert!(pieces.is_err() || !sound::score::Score::new(&pieces.unwrap()).bytes.is_empty());
     }
 }
+
+#[test]
+fn sound_that_outgrows_the_fixed_bank_is_named_as_the_cause() {
+    let sample = |number: usize| {
+        let bytes = format!("{number:02X} ").repeat(3900);
+        format!("DPCMDEF {number} 3900 \"\"\nDPCM : {bytes}\nKEYDPCM 1 {number} 2 {number} 15 0 0 -1\n")
+    };
+    let cells = [(0, 4, "D-1 01 . ..."), (1, 4, "D-2 01 . ..."), (2, 4, "D-3 01 . ..."), (3, 4, "D-4 01 . ...")];
+    let song = (1..=4).map(sample).collect::<String>() + &track("Long", 4, 6, &cells);
+    let far = "procedure Start; bank 1; noinline; begin PlaySong(LongSong); end;";
+    let said = with_songs(&song, far, "Start;").refusal("build --mapper uxrom");
+    assert!(said.contains("fixed ROM") && said.contains("songs, effects and samples"), "{said}");
+}
