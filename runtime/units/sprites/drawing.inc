@@ -18,6 +18,8 @@ var
   Palettes: array[TSlot] of byte;
   { The sprites' palettes, then the background's. }
   Fades: array[0..2 * SpritePalettes - 1] of TFade;
+  { The palette that a sprite has faded, plus 1. }
+  Faded: array[TSlot] of byte;
   { The first sprite to draw of each level. }
   Fronts: array[TZ] of TSlot;
   { The order of drawing starts beside this slot. }
@@ -133,15 +135,31 @@ begin
   Result := (MainPalettes[StepFrames[Steps[Slot]]] xor Looks[Slot]) mod SpritePalettes;
 end;
 
-procedure SetFade(S: TSprite; Level: TFade);
-var
-  Palette: byte;
+procedure FadePalette(Palette: byte; Level: TFade);
 begin
-  if not SpriteExists(S) then exit;
-  Palette := PaletteIn(lo(S));
   if Fades[Palette] = Level then exit;
   ShadePalette(Palette, Fades[Palette], Level);
   Fades[Palette] := Level;
+end;
+
+procedure EndFade(Slot: TSlot); noinline;
+begin
+  FadePalette(Faded[Slot] - 1, 0);
+  Faded[Slot] := 0;
+end;
+
+procedure SetFade(S: TSprite; Level: TFade);
+var
+  Slot: TSlot;
+  Palette: byte;
+begin
+  if not SpriteExists(S) then exit;
+  Slot := lo(S);
+  Palette := PaletteIn(Slot);
+  { It may have had another palette last time. }
+  if (Faded[Slot] <> 0) and (Faded[Slot] <> Palette + 1) then EndFade(Slot);
+  FadePalette(Palette, Level);
+  if Level = 0 then Faded[Slot] := 0 else Faded[Slot] := Palette + 1;
 end;
 
 function FadeOf(S: TSprite): TFade;

@@ -87,6 +87,7 @@ begin
   Radii[Slot] := 0;
   Levels[Slot] := 0;
   Palettes[Slot] := 0;
+  if Faded[Slot] <> 0 then EndFade(Slot);
   {$ifdef NESPC_TILE_SPRITES} Shunned[Slot] := 0; {$endif}
 end;
 

@@ -117,3 +117,13 @@ fn a_long_tween_does_not_jump_at_its_end() {
         assert!((0..=4000 / frames + 2).contains(&short), "{short} pixels are left for the last of {frames} frames");
     }
 }
+
+#[test]
+fn a_fade_ends_with_its_sprite() {
+    let statements = [NEW, "SetFade(S, A); A := FadeOf(S)", "B := FadeOf(S)"];
+    let mut puppet = Puppet::new(KEYS, "var S: TSprite;", &statements, "--checks");
+    puppet.ask(NEW, &[]);
+    assert_eq!(puppet.ask("SetFade", &[-4])[0], -4);
+    puppet.ask(NEW, &[]);
+    assert_eq!(puppet.ask("B :=", &[9, 9])[1], 0);
+}
