@@ -1,103 +1,90 @@
 { Catch the pears. Left and right walk, and the third pear on the ground ends the game. }
 program Pears;
 
-uses Console, Art;
+uses Console, Art, Screen, Sprites;
 
 const
+  MaxSprites = 2;
   PickerY = 196;
   GroundY = 202;
   TreeY = 64;
-  Reach = 12;
 
 var
-  Picker, Pear: metasprite;
-  PickerX, PearX: byte;
-  PearY, PearSpeed: longfixed;
+  Picker, Pear: TSprite;
+  PearSpeed: fixed;
   Score, Lives: byte;
   Seed: byte = 7;
 
-procedure ShowNumber(Column, Value: byte);
-begin
-  nes.set_tile(Column, 27, DigitTiles + Value div 10);
-  nes.set_tile(Column + 1, 27, DigitTiles + Value mod 10);
-end;
-
 procedure ShowScore;
 begin
-  ShowNumber(9, Score);
-  ShowNumber(27, Lives);
+  PrintNumber(9, 27, Score, 2);
+  PrintNumber(27, 27, Lives, 2);
 end;
 
 procedure DropPear;
 begin
   Seed := byte(Seed * 5 + 59);
-  PearX := 32 + Seed * 3 div 4;
-  PearY := TreeY;
+  SetPosition(Pear, 32 + Seed * 3 div 4, TreeY);
+  SetVelocity(Pear, 0, PearSpeed);
 end;
 
 procedure MovePicker;
 begin
-  if Held(ButtonLeft) and (PickerX > 16) then dec(PickerX, 2);
-  if Held(ButtonRight) and (PickerX < 240) then inc(PickerX, 2);
+  if Held(ButtonLeft) and (SpriteX(Picker) > 16) then MoveBy(Picker, -2, 0);
+  if Held(ButtonRight) and (SpriteX(Picker) < 240) then MoveBy(Picker, 2, 0);
   if Held(ButtonLeft) or Held(ButtonRight) then
   begin
-    nes.metasprite_set_animation(Picker, picker.walk);
-    nes.metasprite_set_flip_horizontal(Picker, Held(ButtonLeft));
+    Play(Picker, PickerWalk);
+    SetFlipX(Picker, Held(ButtonLeft));
   end
   else
-    nes.metasprite_set_animation(Picker, picker.stand);
-  nes.metasprite_set_position(Picker, PickerX, PickerY);
+    Play(Picker, PickerStand);
 end;
 
-procedure MovePear;
+procedure CheckPear;
 begin
-  PearY := PearY + PearSpeed;
-  if (PearY >= PickerY - Reach) and (abs(PearX - PickerX) <= Reach) then
+  if Touches(Pear, Picker) then
   begin
     if Score < 99 then inc(Score);
-    PearSpeed := PearSpeed + 0.0625;
-    ShowScore;
-    DropPear;
+    if PearSpeed < 8 then PearSpeed := PearSpeed + 0.0625;
   end
-  else if PearY >= GroundY then
-  begin
-    dec(Lives);
-    ShowScore;
-    DropPear;
-  end;
-  nes.metasprite_set_position(Pear, PearX, trunc(PearY));
+  else if SpriteY(Pear) >= GroundY then
+    dec(Lives)
+  else
+    exit;
+  ShowScore;
+  DropPear;
 end;
 
-procedure Play;
+procedure PlayRound;
 begin
   Score := 0;
   Lives := 3;
-  PickerX := 128;
   PearSpeed := 1;
-  DropPear;
   ShowScreen(OrchardScreen);
   ShowScore;
-  nes.metasprite_set_animation(Pear, pear.fall);
-  nes.metasprite_show(Picker);
-  nes.metasprite_show(Pear);
+  Picker := CreateSprite(PickerStand, 128, PickerY);
+  Pear := CreateSprite(PearFall, 0, 0);
+  DropPear;
   repeat
     MovePicker;
-    MovePear;
+    UpdateSprites;
+    CheckPear;
+    DrawSprites;
     NextFrame;
   until Lives = 0;
-  nes.metasprite_hide(Picker);
-  nes.metasprite_hide(Pear);
+  DisposeAllSprites;
+  DrawSprites;
 end;
 
 begin
-  Picker := nes.metasprite_create(picker.stand_0);
-  Pear := nes.metasprite_create(pear.fall_0);
+  UseFont(DigitTiles, '0', '9');
   while true do
   begin
     ShowScreen(TitleScreen);
     repeat
       NextFrame;
     until Pressed(ButtonStart);
-    Play;
+    PlayRound;
   end;
 end.

@@ -205,6 +205,7 @@ fn a_new_project_passes_its_test_and_shows_its_title() {
     let said =
         project.nespc().arg("test").current_dir(project.path("g")).assert().success().get_output().stdout.clone();
     assert_says(&String::from_utf8_lossy(&said), &["catch.play ... ok"]);
+    project.run("nespc test g --target snes");
     project.run("nespc run g --frames 120 --screenshot s.png");
     let [shown, title] = ["s.png", "g/art/title.png"].map(|name| Picture::from_png(&project.read(name), 240).unwrap());
     assert!(shown == title);
