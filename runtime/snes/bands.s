@@ -14,13 +14,14 @@ snes_steps_ready:       .res 1  ; not 0 if snes_next_steps is whole, and new
 .bss
 snes_next_steps:        .res 2*SNES_TABLE_BYTES ; for X, then for Y
 snes_steps:             .res 2*SNES_TABLE_BYTES
+snes_band_channels:     .res 1  ; 0 until there are tables
 
 ; Needs vblank.
 .segment "CODE"
 .proc snes_adopt_steps
         ONE_REGISTER_TWICE = 2
         lda snes_steps_ready
-        beq done
+        beq enable
         stz snes_steps_ready
         rep #$20
         .a16
@@ -41,6 +42,10 @@ copy:   lda snes_next_steps,x
       .endrepeat
         snes_narrow
         lda #%11 << SNES_FIRST_BAND_CHANNEL
+        sta snes_band_channels
+enable: lda snes_dark
+        bne done
+        lda snes_band_channels
         sta SNES_HDMAEN
 done:   rts
 .endproc

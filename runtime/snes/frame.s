@@ -67,6 +67,10 @@ done:   rts
         inc snes_dark
         lda #SNES_FORCED_BLANK
         sta SNES_INIDISP
+    .ifdef ::SNES_WITH_BANDS
+        ; HDMA goes on in a forced blank, and the first consoles can crash when a DMA ends as it starts.
+        stz SNES_HDMAEN
+    .endif
     .ifdef ::SNES_WITH_UPLOADS
         jmp snes_flush_uploads
     .else

@@ -53,6 +53,9 @@ SNES_QUEUE_CHANNEL = 2
 
 SNES_FORCED_BLANK = $80
 
+; Only the banks from $80 up are fast, and the home may be linked at its mirror in bank 0.
+SNES_FAST = $800000
+
 ; Video memory, in words.
 SNES_BACKGROUND_TILES = $0000
 SNES_BG1_MAP          = $4000   ; 64 by 32 entries: two pages of 32 by 32
@@ -142,7 +145,7 @@ SNES_DOWN   = $81
 .globalzp snes_steps_ready, snes_next_whitening
 .global snes_fill_block, snes_copy_block, snes_block
 
-.global snes_fail, snes_failure, snes_stack_free, snes_copy_data, snes_pass_gate
+.global snes_fail, snes_failure, snes_stack_free, snes_copy_data, snes_start_c_stack, snes_pass_gate
 
 .popseg
 .endif

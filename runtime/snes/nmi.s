@@ -9,7 +9,7 @@ SNES_LAST_START_LINE = 250
 
 ; An interrupt comes in any width and with any data bank, and starts in the slow bank 0.
 .macro snes_enter
-        jml :+
+        jml SNES_FAST | :+
 :       snes_wide
         pha
         phx

@@ -8,8 +8,7 @@
         sei
         clc
         xce
-        ; Only the banks from $80 up are fast.
-        jml fast
+        jml SNES_FAST | fast
 fast:   snes_wide
         cld
         ldx #$01FF
@@ -102,6 +101,9 @@ hide:   lda #SNES_HIDDEN
     .endif
     .ifdef ::SNES_WITH_DATA
         jsr snes_copy_data
+    .endif
+    .ifdef ::SNES_WITH_C_STACK
+        jsr snes_start_c_stack
     .endif
     .ifdef ::SNES_WITH_GATE
         jsr snes_pass_gate

@@ -59,6 +59,7 @@ pub struct TileSet {
 pub struct Coloring {
     pub backdrop: Option<u8>,
     pub palettes: Option<Palettes>,
+    pub swatches: Option<super::palettes::Swatches>,
 }
 
 /// Takes the tile sets first, then the screens.

@@ -30,7 +30,7 @@ pub fn hex([red, green, blue]: Rgb) -> String {
 }
 
 /// The SNES's five bits each of blue, green and red.
-fn exact([red, green, blue]: Rgb) -> u16 {
+pub fn exact([red, green, blue]: Rgb) -> u16 {
     u16::from(red >> 3) | u16::from(green >> 3) << 5 | u16::from(blue >> 3) << 10
 }
 

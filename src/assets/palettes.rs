@@ -35,6 +35,9 @@ impl Colors {
     }
 }
 
+/// The SNES's eight palettes, as the user has listed them. Of their first colours only the very first counts.
+pub type Swatches = [[Option<u16>; 16]; 8];
+
 impl Palettes {
     pub const EMPTY: Self = Self { backdrop: CLEAR, palettes: [[CLEAR; 3]; 4] };
 

@@ -4,7 +4,7 @@ use super::baking::{Baking, Variant};
 use super::colors::{ColorSet, members, set_of};
 use super::cutting::{self, Dot, MAX_SPRITES, Piece, hull};
 use super::image::{MISMATCH, Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
-use super::palettes::Palettes;
+use super::palettes::{Palettes, Swatches};
 use super::sheet::{Sequence, check_count, check_steps};
 use super::tiles::{FLIP_HORIZONTAL, FLIP_VERTICAL, TABLE_TILES, Table, Tile};
 use super::{BackEnds, Clip, CollisionBox, Component, Pose, SpriteSheet};
@@ -20,6 +20,8 @@ pub struct Figure {
     pub sequences: Vec<Sequence>,
     /// Palettes that the program loads itself. Without them the figure has a share in the common ones.
     pub palettes: Option<Palettes>,
+    /// The same in the SNES's own colours.
+    pub swatches: Option<Swatches>,
     /// As `Picture` has it.
     pub exact: Vec<u16>,
     /// Whether it is to be streamed even if it fits.
@@ -277,7 +279,8 @@ impl Cutter<'_> {
             let (number, flips) = self.table.find_flipped(&tile).unwrap_or_else(|| (self.table.push(tile), 0));
             if number >= TABLE_TILES {
                 let message = format!("{} brings the sprites to over {TABLE_TILES} different tiles", drawing.label);
-                let hint = "use fewer or smaller frames, or bake fewer; mirror images take no tiles";
+                let hint = "use fewer or smaller frames, or bake fewer; mirror images take no tiles. \
+                    Only the SNES streams sprites: `snes-file` can name a larger sheet for it";
                 return Err(Refusal::new(TOO_MANY_TILES, message, hint).marking(drawing.area));
             }
             let CollisionBox { x, y, .. } = drawing.relative(Rect::square(piece.x, piece.y, 8))?;

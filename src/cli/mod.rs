@@ -13,6 +13,7 @@ mod test;
 
 use crate::diag::{Diagnostic, Sources};
 use crate::driver::{self, Options, Problem, Stopped};
+use crate::target::Target;
 use annotate_snippets::Renderer;
 use clap::Parser;
 use std::ffi::OsString;
@@ -41,12 +42,24 @@ struct Compile {
     options: Options,
 }
 
-/// Writes nespc.lib, nespc.inc and nrom.cfg, for programs in assembly
+/// Writes nespc.lib, nespc.inc and an ld65 config, for programs in assembly
 #[derive(Parser)]
 #[command(name = "runtime", bin_name = "nespc runtime")]
 struct WriteRuntime {
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    /// The console
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    target: Target,
+}
+
+impl WriteRuntime {
+    fn run(self) -> ExitCode {
+        match driver::write_runtime(self.target, &self.folder) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(Stopped(problems)) => finish(&problems, &Sources::new(), None),
+        }
+    }
 }
 
 /// Runs a command line. Under the name `ca65` or `ld65`, nespc is that program.
@@ -65,10 +78,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         (_, Some("profile")) => profile::Profile::parse_from(&arguments[1..]).run(),
         (_, Some("fix-checksum")) => checksum::FixChecksum::parse_from(&arguments[1..]).run(),
         (_, Some("completions")) => completions::Completions::parse_from(&arguments[1..]).run(),
-        (_, Some("runtime")) => match driver::write_runtime(&WriteRuntime::parse_from(&arguments[1..]).folder) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(Stopped(problems)) => finish(&problems, &Sources::new(), None),
-        },
+        (_, Some("runtime")) => WriteRuntime::parse_from(&arguments[1..]).run(),
         _ => {
             let outcome = driver::build(&Compile::parse_from(arguments).options);
             finish(&outcome.problems, &outcome.sources, outcome.printed)

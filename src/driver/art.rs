@@ -3,7 +3,7 @@
 mod maps;
 
 use super::inputs::{Inputs, decode, locate};
-use super::manifest::{Entry, File, Format, Manifest, Name, PaletteSource, Transparent};
+use super::manifest::{Entry, File, Format, Manifest, Name, NamedPalette, PaletteSource, Transparent};
 use super::outputs::{self, MARK, Output};
 use crate::assets::aseprite_json::SheetFile;
 use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
@@ -53,7 +53,7 @@ struct Loader<'a> {
     text: FileId,
     inputs: &'a mut Inputs,
     reference: Reference,
-    palettes: Vec<(String, Palettes)>,
+    palettes: Vec<Palettes>,
     said: Vec<Diagnostic>,
 }
 
@@ -75,10 +75,7 @@ impl Loader<'_> {
         if let Some(file) = &manifest.colors {
             self.reference = self.parse(file, Reference::parse)?;
         }
-        for (name, source) in &manifest.palettes {
-            let palettes = self.palette(source)?;
-            self.palettes.push((name.text.clone(), palettes));
-        }
+        self.palettes = manifest.palettes.iter().map(|named| self.palette(named)).collect::<Result<_>>()?;
 
         let (mut background, mut foreground, mut count) = (self.layer(), self.layer(), 0);
         let tile_sets = self.each(tiles, |loader, entry| {
@@ -112,11 +109,12 @@ impl Loader<'_> {
             assets.chr = Some(std::mem::take(&mut tiles).concat());
             assets.metasprites = sheets.iter().map(SpriteSheet::metasprite).collect();
         }
-        let colors = |palettes| match self.target {
+        let colors = |named: &NamedPalette, palettes| match self.target {
             Target::Nes => Colors::Nes(palettes),
-            Target::Snes => snes::deepened(&palettes, &self.reference),
+            Target::Snes => snes::deepened(&palettes, named.swatches, &self.reference),
         };
-        let palettes = self.palettes.iter().map(|(name, palettes)| (name.clone(), colors(*palettes))).collect();
+        let palettes = manifest.palettes.iter().zip(&self.palettes);
+        let palettes = palettes.map(|(named, own)| (named.name.text.clone(), colors(named, *own))).collect();
         self.check_names(assets.art.insert(Art {
             screens,
             tile_sets,
@@ -168,7 +166,7 @@ impl Loader<'_> {
     fn check_names(&self, art: &Art) -> Result<()> {
         let Manifest { palettes, tiles, screens, sprites, .. } = self.manifest;
         let entries = [tiles, screens, sprites].into_iter().flatten().map(|entry| &entry.name);
-        let owners = palettes.iter().map(|(name, _)| name).chain(entries);
+        let owners = palettes.iter().map(|named| &named.name).chain(entries);
         let mut taken: IndexSet<_> = OWN_NAMES.split(' ').map(str::to_lowercase).collect();
         for (Name { span, .. }, names) in owners.zip(names(art)) {
             if let Some(twice) = names.iter().find(|name| !taken.insert(name.to_lowercase())) {
@@ -179,11 +177,19 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn palette(&mut self, source: &PaletteSource) -> Result<Palettes> {
-        match source {
-            PaletteSource::Colors(colors) => Ok(Palettes::from_colors(colors)),
-            PaletteSource::File(file, Format::Session, set) => self.session(file, |session| session.palettes(*set)),
-            PaletteSource::File(file, _, set) => self.parse(file, |bytes| nexxt::palettes(bytes, set.unwrap_or(0))),
+    fn palette(&mut self, named: &NamedPalette) -> Result<Palettes> {
+        match &named.source {
+            None if self.target == Target::Snes => Ok(Palettes::EMPTY),
+            None => Err(Diagnostic::error(MISMATCH, "this palette has no colours for the NES")
+                .at(self.span(named.name.span))
+                .hint("give it `colors` or a `file`")),
+            Some(PaletteSource::Colors(colors)) => Ok(Palettes::from_colors(colors)),
+            Some(PaletteSource::File(file, Format::Session, set)) => {
+                self.session(file, |session| session.palettes(*set))
+            }
+            Some(PaletteSource::File(file, _, set)) => {
+                self.parse(file, |bytes| nexxt::palettes(bytes, set.unwrap_or(0)))
+            }
         }
     }
 
@@ -254,6 +260,7 @@ impl Loader<'_> {
             drawings,
             sequences,
             palettes,
+            swatches: entry.swatches,
             exact,
             is_streamed: entry.is_stream,
             baking: entry.baking.clone(),
@@ -302,7 +309,11 @@ impl Loader<'_> {
     }
 
     fn coloring(&self, entry: &Entry) -> Coloring {
-        Coloring { backdrop: entry.backdrop, palettes: entry.palette.map(|index| self.palettes[index].1) }
+        Coloring {
+            backdrop: entry.backdrop,
+            palettes: entry.palette.map(|index| self.palettes[index]),
+            swatches: entry.swatches,
+        }
     }
 
     fn image(&mut self, entry: &Entry) -> Result<(Image, Sheet)> {

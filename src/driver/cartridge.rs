@@ -1,14 +1,15 @@
 //! Fitting a program to its cartridge.
 
-use super::toolchain::Config;
+use super::toolchain::{Config, Linked};
 use super::{DOES_NOT_FIT, Lowered, Options, Setting};
 use crate::assets::{Assets, CHR_BYTES};
 use crate::codegen::{self, Settings};
 use crate::diag::{Code, Diagnostic, Sources};
-use crate::ir::{Linkage, Object, Op, Storage};
+use crate::ir::{Linkage, Op, Storage};
 use crate::target::nes::board::{BOARDS, Mirroring};
 use crate::target::nes::saves;
 use crate::target::{Cartridge, Rom, nes, snes};
+use std::ops::Range;
 
 const RAM_START: u32 = 0x6000;
 /// A program that needs this much is not compiled again to see how nearly it fits.
@@ -31,19 +32,16 @@ impl Setting<'_> {
 
     /// Adds the cartridge's banks and RAM, of which the user's own config need know nothing.
     pub(super) fn with_room(&self, rom: &Rom, lowered: &Lowered, settings: Settings) -> Settings {
-        // Variables fill such RAM from the bottom, so it ends at its lowest `absolute` variable.
-        let free = |(start, size): (u32, u32)| {
-            let below = |object: &Object| match object.storage {
-                Storage::Absolute(address) if address + object.size > start => Some(address.saturating_sub(start)),
-                _ => None,
-            };
-            lowered.program.objects.values().filter_map(below).fold(size, u32::min)
-        };
+        // Variables fill the cartridge's RAM from the bottom, so it ends at its lowest `absolute` variable.
+        let above = absolute_variables(lowered).filter(|it| it.end > RAM_START);
+        let cartridge_ram = above.map(|it| it.start.saturating_sub(RAM_START)).fold(rom.ram_room(), u32::min);
         let banks = rom.bank_room();
         match rom {
             _ if self.config.is_some() => settings,
-            Rom::Nes(rom) => Settings { banks, cartridge_ram: free((RAM_START, rom.ram_room())), ..settings },
-            Rom::Snes(_) => Settings { banks, work_ram: snes::rom::WORK_RAM.map(free).into(), ..settings },
+            Rom::Nes(_) => Settings { banks, cartridge_ram, ..settings },
+            Rom::Snes(rom) => {
+                Settings { banks, work_ram: rom.work_ram.iter().map(|area| area.len() as u32).collect(), ..settings }
+            }
         }
     }
 
@@ -103,14 +101,28 @@ pub(super) fn may_shrink(shortage: &Diagnostic, lowered: &Lowered) -> bool {
 }
 
 /// The ROM before any Pascal is in it, if the cartridge has all that the program uses.
-pub(super) fn rom(cartridge: Cartridge, title: &str, assets: &Assets, lowered: &Lowered) -> Result<Rom, Diagnostic> {
+pub(super) fn rom(
+    cartridge: Cartridge,
+    title: &str,
+    assets: &Assets,
+    lowered: &Lowered,
+    linked: &[Linked],
+) -> Result<Rom, Diagnostic> {
     match cartridge {
         Cartridge::Nes(cartridge) => nes_rom(cartridge, assets, lowered).map(Rom::Nes),
         Cartridge::Snes(mapping) => {
-            snes::rom::Rom::new(mapping, title, snes::art::blocks(assets), saves::are_used(&lowered.usage))
-                .map(Rom::Snes)
+            let rom = snes::rom::Rom::new(mapping, title, snes::art::blocks(assets), saves::are_used(&lowered.usage))?;
+            let rom = rom.avoiding(&absolute_variables(lowered).collect::<Vec<_>>());
+            Ok(Rom::Snes(snes::rom::Rom { has_short_addresses: !linked.is_empty(), ..rom }))
         }
     }
+}
+
+fn absolute_variables(lowered: &Lowered) -> impl Iterator<Item = Range<u32>> {
+    lowered.program.objects.values().filter_map(|object| match object.storage {
+        Storage::Absolute(address) => Some(address..address + object.size),
+        _ => None,
+    })
 }
 
 fn nes_rom(

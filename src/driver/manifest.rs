@@ -5,7 +5,8 @@ use super::options::AssetPaths;
 use super::sound::SoundTable;
 use crate::assets::BackEnds;
 use crate::assets::baking::{Baking, MAX_ROTATIONS, MAX_SCALES};
-use crate::assets::colors::Rgb;
+use crate::assets::colors::{Rgb, exact};
+use crate::assets::palettes::Swatches;
 use crate::assets::sheet::{MAX_FRAMES, Sequence, pascal_name};
 use crate::diag::{Diagnostic, Span};
 use crate::target::Target;
@@ -36,7 +37,7 @@ pub struct Manifest {
     pub config: Option<PathBuf>,
     pub raw: AssetPaths,
     pub colors: Option<File>,
-    pub palettes: Vec<(Name, PaletteSource)>,
+    pub palettes: Vec<NamedPalette>,
     pub tiles: Vec<Entry>,
     pub screens: Vec<Entry>,
     pub sprites: Vec<Entry>,
@@ -56,6 +57,14 @@ pub struct File {
     pub span: Span,
 }
 
+/// It has colours for one console or for both.
+#[derive(Clone, Debug)]
+pub struct NamedPalette {
+    pub name: Name,
+    pub source: Option<PaletteSource>,
+    pub swatches: Option<Swatches>,
+}
+
 #[derive(Clone, Debug)]
 pub enum PaletteSource {
     Colors(Vec<u8>),
@@ -72,6 +81,8 @@ pub struct Entry {
     pub palette: Option<usize>,
     pub backdrop: Option<u8>,
     pub transparent: Option<Transparent>,
+    /// What takes the place of `palette` on the SNES.
+    pub swatches: Option<Swatches>,
     pub for_sprites: bool,
     pub is_stream: bool,
     /// What takes the place of the file on the SNES.
@@ -138,7 +149,7 @@ fn keys_for(heading: &str, format: Format) -> Option<Vec<&'static str>> {
     let of_sprites =
         ["rotations", "scales", "back-ends", "tile-flips", "stream"].into_iter().filter(|_| heading == "sprites");
     let own: &[_] = match (heading, format) {
-        ("palettes", Pal | Session) => &["file", "palette-set"],
+        ("palettes", Pal | Session) => &["file", "palette-set", "snes-colors"],
         ("tiles", Png) => &["file", "sprites", "palette", "backdrop", "transparent", "frame-size"],
         ("tiles", Aseprite) => &["file", "sprites", "palette", "backdrop", "transparent", "stream"],
         ("tiles", Chr | Session) => &["file", "sprites", "bank"],
@@ -185,7 +196,7 @@ impl Manifest {
         if let Some(art) = top.get("art") {
             manifest.colors = art.only(&["colors"])?.optional("colors", |item| manifest.file(item))?;
         }
-        manifest.palettes = listed(top, "palettes", |item| Ok((name(item)?, manifest.palette(item)?)))?;
+        manifest.palettes = listed(top, "palettes", |item| manifest.palette(item))?;
         manifest.tiles = listed(top, "tiles", |item| manifest.entry("tiles", item))?;
         if let Some(entry) = manifest.tiles.iter().filter(|entry| entry.is_stream).nth(MAX_STREAMS) {
             let fault = Diagnostic::error(BAD_VALUE, format!("a project has at most {MAX_STREAMS} streams"));
@@ -204,11 +215,12 @@ impl Manifest {
     /// Takes each entry's file for the SNES, if it has one. That brings its own colours.
     pub fn enrich(&mut self) {
         for entry in [&mut self.tiles, &mut self.screens, &mut self.sprites, &mut self.maps].into_iter().flatten() {
-            if let Some(richer) = entry.richer.take() {
-                ((entry.file, entry.format), entry.palette, entry.backdrop) = (richer, None, None);
+            let named = entry.palette.map(|index| &self.palettes[index]);
+            if entry.richer.is_some() || !entry.richer_tiles.is_empty() || named.is_some_and(|it| it.source.is_none()) {
+                (entry.swatches, entry.palette, entry.backdrop) = (named.and_then(|it| it.swatches), None, None);
             }
-            if !entry.richer_tiles.is_empty() {
-                (entry.palette, entry.backdrop) = (None, None);
+            if let Some(richer) = entry.richer.take() {
+                (entry.file, entry.format) = richer;
             }
         }
     }
@@ -317,15 +329,17 @@ impl Manifest {
         Ok((file, format))
     }
 
-    fn palette(&self, item: Item) -> Result<PaletteSource> {
-        if !item.is_list() {
+    fn palette(&self, item: Item) -> Result<NamedPalette> {
+        let swatches = item.optional("snes-colors", swatches)?;
+        let source = if item.is_list() {
+            Some(nes_colors(item)?)
+        } else if item.get("colors").is_some() || swatches.is_some() && item.get("file").is_none() {
+            item.only(&["colors", "snes-colors"])?.optional("colors", nes_colors)?
+        } else {
             let (file, format) = self.asset_file("palettes", item)?;
-            return Ok(PaletteSource::File(file, format, item.optional("palette-set", index)?));
-        }
-        match item.list(color)? {
-            colors if matches!(colors.len(), 4 | 8 | 12 | 16) => Ok(PaletteSource::Colors(colors)),
-            _ => Err(item.fault("one to four palettes of four colours")),
-        }
+            Some(PaletteSource::File(file, format, item.optional("palette-set", index)?))
+        };
+        Ok(NamedPalette { name: name(item)?, source, swatches })
     }
 
     fn entry(&self, heading: &str, item: Item) -> Result<Entry> {
@@ -345,6 +359,7 @@ impl Manifest {
             palette: item.optional("palette", |item| self.palette_named(item))?,
             backdrop: item.optional("backdrop", color)?,
             transparent: item.optional("transparent", transparent)?,
+            swatches: None,
             for_sprites: item.optional("sprites", Item::boolean)?.unwrap_or(false),
             is_stream: item
                 .optional("stream", Item::boolean)?
@@ -365,7 +380,7 @@ impl Manifest {
     }
 
     fn palette_named(&self, item: Item) -> Result<usize> {
-        let (wanted, names) = (pascal_name(item.text()?), self.palettes.iter().map(|(name, _)| &*name.text));
+        let (wanted, names) = (pascal_name(item.text()?), self.palettes.iter().map(|it| &*it.name.text));
         names.clone().position(|name| name.to_lowercase() == wanted.to_lowercase()).ok_or_else(|| {
             let hint = match &names.collect::<Vec<_>>()[..] {
                 [] => "list the palette there first, such as `night = \"art/night.pal\"`".into(),
@@ -407,11 +422,35 @@ fn color(item: Item) -> Result<u8> {
     Ok(item.number(0..=0x3F).map_err(fault)? as u8)
 }
 
+fn nes_colors(item: Item) -> Result<PaletteSource> {
+    match item.list(color)? {
+        colors if matches!(colors.len(), 4 | 8 | 12 | 16) => Ok(PaletteSource::Colors(colors)),
+        _ => Err(item.fault("one to four palettes of four colours")),
+    }
+}
+
+fn swatches(item: Item) -> Result<Swatches> {
+    let color = |item: Item| rgb(item.text()?).map(exact).ok_or_else(|| item.fault("a colour such as \"#ff00ff\""));
+    let row = |item: Item| match item.list(color)? {
+        colors if matches!(colors.len(), 1..=16) => Ok(std::array::from_fn(|at| colors.get(at).copied())),
+        _ => Err(item.fault("palettes of 1 to 16 colours")),
+    };
+    match item.list(row)? {
+        rows if matches!(rows.len(), 1..=8) => Ok(std::array::from_fn(|at| rows.get(at).copied().unwrap_or_default())),
+        _ => Err(item.fault("one to eight palettes")),
+    }
+}
+
+fn rgb(text: &str) -> Option<Rgb> {
+    let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6)?;
+    let [_, color @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(color)
+}
+
 fn transparent(item: Item) -> Result<Transparent> {
     let text = item.text()?;
-    let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
-    match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
-        Some([_, color @ ..]) => Ok(Transparent::Color(color)),
+    match rgb(text) {
+        Some(color) => Ok(Transparent::Color(color)),
         None if text.eq_ignore_ascii_case("none") => Ok(Transparent::None),
         None => Err(item.fault("a colour such as \"#ff00ff\", or \"none\"")),
     }

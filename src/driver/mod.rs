@@ -178,7 +178,7 @@ impl Build<'_> {
         }
         let linked = self.load_linked(&lowered, &mut toolchain)?;
         symbols::withdraw_unnamed(&mut lowered.program, &linked, &self.sources);
-        let rom = cartridge::rom(cartridge, &options.title(), &assets, &lowered)?;
+        let rom = cartridge::rom(cartridge, &options.title(), &assets, &lowered, &linked)?;
         let setting = Setting { rom, assets: &assets, config: self.config()?, linked };
         let mut plan = self.plan(&lowered, &setting, options.level == Level::Speed, &mut toolchain)?;
         if options.emit == Emit::Ir {

@@ -1,6 +1,6 @@
 //! SNES cartridges and the `snes.*` calls, on bsnes.
 
-use crate::support::{LEVELS, Project, Snes};
+use crate::support::{LEVELS, Project, Snes, repository};
 use nespc::play::libretro::Memory;
 
 const RED: u16 = 31;
@@ -205,4 +205,102 @@ end.";
             saved = snes.0.memory(Memory::Save).to_vec();
         }
     }
+}
+
+#[test]
+fn a_background_loads_while_the_picture_is_on() {
+    let source = "program Late;
+uses Console;
+var Wait: word; volatile;
+begin
+  snes.set_background_palette(0, 0, 31, 0, 0);
+  NextFrame; NextFrame;
+  for Wait := 1 to 1000 do;
+  snes.load_background;
+  while true do NextFrame;
+end.";
+    let project = project(source).with("a.nam", [&[1; 960][..], &[0; 64]].concat());
+    let picture = Snes::new(&project.build_snes("main.pas --chr tiles.chr --nametable a.nam")).run(16).picture();
+    assert!(picture.iter().all(|color| *color == RED));
+}
+
+/// Splits keep DMA from the fills and copies, and the `absolute` variables lie where the large ones would start.
+#[test]
+fn large_variables_are_filled_and_copied_beside_splits_and_absolute_variables() {
+    let source = "program Blocks;
+uses Console, Split;
+const Text: array[0..39] of char = 'Forty letters that are copied out of ROM';
+var
+  Low: byte absolute $7E2000;
+  High: word absolute $7F0100;
+  Done: byte absolute $1F00;
+  Near, Twin: array[0..39] of char;
+  Far, Further: array[0..39999] of byte;
+  Value: byte = 5; volatile;
+  I, Right: word;
+begin
+  TopBar(2);
+  NextFrame;
+  Low := 1; High := 2; Right := 0;
+  Near := Text; Twin := Near;
+  fillchar(Near, 33, Value);
+  fillchar(Far, sizeof(Far), Value);
+  Far[39999] := 9;
+  Further := Far;
+  fillchar(Far, Value - 5, 1);
+  for I := 0 to 39999 do if (Further[I] = 5) and (Far[I] = 5) then inc(Right);
+  for I := 0 to 39 do if (Twin[I] = Text[I]) and ((Near[I] = Text[I]) = (I > 32)) then inc(Right);
+  if (Right = 39999 + 40) and (Further[39999] = 9) and (Low = 1) and (High = 2) then Done := 1;
+  while true do NextFrame;
+end.";
+    assert!(Snes::new(&project(source).build_snes("main.pas")).comes_to(0x1F00, 1, 100));
+}
+
+#[test]
+fn c_and_assembly_for_the_6502_link_with_pascal_in_any_bank() {
+    let source = "program Mixed;
+var Shown: array[0..1] of word absolute $1F00;
+function Sum(A, B: word): word; cdecl; external name '_sum';
+function Place: word; external name 'place';
+procedure Distant; bank 2; noinline;
+begin
+  Shown[0] := Sum(1000, 230);
+  Shown[1] := Place;
+end;
+begin
+  Distant;
+end.";
+    // `place` returns the bank that it runs in.
+    let assembly = ".export place\nplace: jsr bank\n ldx #0\n rts\n.p816\nbank: phk\n pla\n rts\n";
+    let c = "unsigned more = 4; unsigned sum(unsigned a, unsigned b) { return a + b + more; }";
+    let project = project(source).with("place.s", assembly).with("sum.c", c);
+    project.run("cc65 -O -t none sum.c");
+    let folder = project.command("cl65").arg("--print-target-path").output().unwrap().stdout;
+    let library = std::path::Path::new(String::from_utf8_lossy(&folder).trim()).with_file_name("lib/none.lib");
+    let project = project.with("none.lib", std::fs::read(library).unwrap());
+    for mapper in ["lorom", "hirom"] {
+        let options = format!("main.pas place.s sum.s none.lib --mapper {mapper}");
+        let rom = project.build_snes(&options);
+        let mut snes = Snes::new(&rom);
+        assert_eq!([snes.run(8).word(0x1F00), snes.word(0x1F02)], [1234, 0x80]);
+        project.run(&format!("nespc {options} --target snes --toolchain cc65"));
+        assert!(project.read("main.sfc") == rom);
+    }
+}
+
+#[test]
+fn the_manuals_assembly_and_a_pascal_unit_use_the_runtime_library() {
+    let manual = std::fs::read_to_string(repository("docs/snes.md")).unwrap();
+    let main = manual.split("```").find_map(|block| block.strip_prefix("ca65\n")).unwrap();
+    let main = main.replace("jsr snes_run", ".import Paint\n jsr Paint\n jsr snes_run");
+    let unit = "unit Painter; interface procedure Paint; implementation
+        procedure Paint; begin snes.set_tile(2, 1, 77); end; end.";
+    let project = Project::new().with("main.s", main).with("painter.pas", unit);
+    project.run("nespc runtime --target snes");
+    project.run("nespc painter.pas --target snes --emit=obj");
+    project.run("ca65 main.s");
+    project.run("ld65 -C lorom.cfg -o game.sfc main.o painter.o nespc.lib");
+    project.run("nespc fix-checksum game.sfc");
+    let mut snes = Snes::new(&project.read("game.sfc"));
+    assert_eq!((snes.run(12).picture()[0], snes.vram()[0x8000 + 2 * 34]), (BLUE, 77));
 }

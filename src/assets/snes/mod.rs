@@ -11,7 +11,7 @@ use super::background::{Coloring, Map, Screen, Screens, TileSet, check_tile_pict
 use super::colors::{CLEAR, Picture, Reference, describe_exact};
 use super::image::{Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
 use super::layer::{Layer, Sheets};
-use super::palettes::Colors;
+use super::palettes::{Colors, Swatches};
 use super::sprites::{Drawing, Figure};
 use super::tile_sprites::{Pictures, picture};
 use super::tiles::{TABLE_TILES, Tile};
@@ -33,9 +33,9 @@ pub struct SnesLayer {
 /// A tile with the number of its palette.
 type Cell = (Square, usize);
 
-/// The colours of a project's `[palettes]`, which are the NES's.
-pub fn deepened(palettes: &super::palettes::Palettes, reference: &Reference) -> Colors {
-    SnesLayer::new(reference).given(palettes).colors()
+/// The colours of an entry of `[palettes]`.
+pub fn deepened(palettes: &super::palettes::Palettes, swatches: Option<Swatches>, reference: &Reference) -> Colors {
+    swatches.map_or_else(|| SnesLayer::new(reference).given(palettes), Palettes::from).colors()
 }
 
 impl SnesLayer {
@@ -56,6 +56,11 @@ impl SnesLayer {
         palettes
     }
 
+    /// Those that an entry names, in either console's colours.
+    fn named(&self, palettes: Option<super::palettes::Palettes>, swatches: Option<Swatches>) -> Option<Palettes> {
+        swatches.map(Palettes::from).or(palettes.map(|given| self.given(&given)))
+    }
+
     /// Cuts some areas into tiles. The tiles of each of them share a palette.
     fn convert(
         &self,
@@ -64,7 +69,7 @@ impl SnesLayer {
         backdrop: Option<u16>,
         coloring: Coloring,
     ) -> Result<(Vec<Cell>, Palettes)> {
-        let given = coloring.palettes.map(|given| self.given(&given));
+        let given = self.named(coloring.palettes, coloring.swatches);
         let named = given.as_ref().map_or(coloring.backdrop.and_then(|code| self.color(&[], code)), |it| it.backdrop);
         let backdrop = named.or(backdrop);
         let pixels = |place: Rect| {
@@ -74,7 +79,7 @@ impl SnesLayer {
         };
         let sets: Vec<Set> =
             groups.iter().map(|group| set_of(group.iter().flat_map(|it| pixels(*it)).flatten())).collect();
-        let palettes = Palettes { backdrop, ..given.unwrap_or_else(|| self.reserved.fitting(&sets)) };
+        let palettes = Palettes { backdrop, ..given.clone().unwrap_or_else(|| self.reserved.fitting(&sets)) };
         let (mut cells, mut faulty) = (Vec::new(), Vec::new());
         for (group, set) in groups.iter().zip(&sets) {
             let Some(number) = palettes.holding(set) else {
@@ -89,7 +94,7 @@ impl SnesLayer {
         let Some(&(place, set)) = faulty.first() else { return Ok((cells, palettes)) };
         let cause = if set.len() > SIZE { "too many colours" } else { "colours that no palette holds" };
         let message = format!("the tile at {} has {cause}: {}", picture.image.place(place), describe_exact(set));
-        let hint = match coloring.palettes {
+        let hint = match given {
             Some(_) => "add them to its `palette`, or leave that out",
             None => {
                 "a tile has 15 colours and a stream has 15 in all; a screen shares 8 such palettes with the tile sets"
@@ -119,7 +124,7 @@ impl SnesLayer {
     }
 
     fn reserve(&mut self, palettes: &Palettes, coloring: Coloring) {
-        if coloring.palettes.is_none() {
+        if coloring.palettes.is_none() && coloring.swatches.is_none() {
             self.reserved.palettes.clone_from(&palettes.palettes);
         }
     }
@@ -197,10 +202,11 @@ impl Layer for SnesLayer {
                 .filter_map(|dot| Some((dot.color, self.color(&figure.exact, dot.color)?)))
                 .collect();
             let set = set_of(colors.values().copied());
-            if figure.palettes.is_none() {
+            let given = self.named(figure.palettes, figure.swatches);
+            if given.is_none() {
                 self.reserved = self.reserved.fitting([&set]);
             }
-            let palettes = figure.palettes.map_or(self.reserved.clone(), |given| self.given(&given));
+            let palettes = given.unwrap_or(self.reserved.clone());
             let palette = palettes.holding(&set).ok_or_else(|| {
                 let cause = format!("has colours that no background palette holds: {}", describe_exact(&set));
                 drawing.refusal(cause, "as tiles, a frame has 15 colours, and shares 8 palettes with the tile sets")

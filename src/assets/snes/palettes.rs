@@ -1,6 +1,6 @@
 //! Sharing colours of 15 bits out among eight palettes of fifteen.
 
-use crate::assets::palettes::Colors;
+use crate::assets::palettes::{Colors, Swatches};
 use indexmap::IndexSet;
 use std::cmp::Reverse;
 
@@ -24,6 +24,12 @@ pub struct Palettes {
     pub backdrop: Option<u16>,
     /// Each one's colours from entry 1.
     pub palettes: [Vec<u16>; COUNT],
+}
+
+impl From<Swatches> for Palettes {
+    fn from(rows: Swatches) -> Self {
+        Self { backdrop: rows[0][0], palettes: rows.map(|row| row.into_iter().skip(1).flatten().collect()) }
+    }
 }
 
 impl Palettes {

@@ -282,7 +282,7 @@ impl SnesLayer {
             }
         }
         let is_streamed = figure.is_streamed && sketches.iter().any(|sketch| !sketch.dots.is_empty());
-        Ok(Sheet { figure, sketches, given: figure.palettes.map(|given| self.given(&given)), is_streamed })
+        Ok(Sheet { figure, sketches, given: self.named(figure.palettes, figure.swatches), is_streamed })
     }
 
     fn common_palettes(&self, sheets: &[Sheet]) -> Palettes {

@@ -215,7 +215,9 @@ impl Writer<'_> {
             Argument::Skip => " :+".into(),
             Argument::Routine(callee) => {
                 let stub = self.printer.stubs.label(callee, program.functions[self.id].bank.window());
-                format!(" {}", stub.unwrap_or(&symbols.functions[&callee]))
+                // The SNES's home may be linked at its slow mirror.
+                let fast = if instruction.mnemonic == Mnemonic::Jsl { "$800000|" } else { "" };
+                format!(" {fast}{}", stub.unwrap_or(&symbols.functions[&callee]))
             }
             Argument::Targets { high, index } => {
                 let table =

@@ -6,14 +6,15 @@
 
 use super::art::Block;
 use crate::diag::Diagnostic;
+use std::ops::Range;
 
 const CONFIG: &str = include_str!("../../../cfg/snes.cfg");
 pub const PART_BYTES: u32 = 0x8000;
 const MOST_PARTS: u32 = 128;
 /// Some flash cartridges and emulators take no less than 128 KiB.
 const FEWEST_PARTS: u32 = 4;
-/// The start and the size of the segments `WRAM0` and `WRAM1`.
-pub const WORK_RAM: [(u32, u32); 2] = [(0x7E_2000, 0xE000), (0x7F_0000, 0x10000)];
+/// The areas of the segments `WRAM0` and `WRAM1`.
+const WORK_RAM: [Range<u32>; 2] = [0x7E_2000..0x7F_0000, 0x7F_0000..0x80_0000];
 const TITLE_BYTES: usize = 21;
 /// Places in the home.
 const HEADER: usize = 0x7FC0;
@@ -71,6 +72,10 @@ pub struct Rom {
     pub pascal_banks: u32,
     pub has_battery: bool,
     pub checksum: u16,
+    /// The part of each area of work RAM that its segment has.
+    pub work_ram: [Range<u32>; 2],
+    /// Whether the home is linked at its mirror in bank 0, since code for the 6502 has no wider addresses.
+    pub has_short_addresses: bool,
 }
 
 impl Rom {
@@ -88,7 +93,28 @@ impl Rom {
         }
         let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter.to_ascii_uppercase() } else { ' ' };
         let title = title.chars().map(plain).take(TITLE_BYTES).collect();
-        Ok(Self { mapping, title, art, pascal_banks: 0, has_battery, checksum: 0 })
+        Ok(Self {
+            mapping,
+            title,
+            art,
+            pascal_banks: 0,
+            has_battery,
+            checksum: 0,
+            work_ram: WORK_RAM,
+            has_short_addresses: false,
+        })
+    }
+
+    /// Keeps to the widest gap that these addresses leave in each area of work RAM.
+    pub fn avoiding(self, taken: &[Range<u32>]) -> Self {
+        let widest = |area: Range<u32>| {
+            let starts = taken.iter().map(|it| it.end).filter(|end| area.contains(end)).chain([area.start]);
+            let gap = |start: u32| {
+                start..taken.iter().filter(|it| it.end > start).map(|it| it.start.max(start)).fold(area.end, u32::min)
+            };
+            starts.map(gap).max_by_key(Range::len).unwrap_or_default()
+        };
+        Self { work_ram: WORK_RAM.map(widest), ..self }
     }
 
     pub fn mapper(&self) -> &'static str {
@@ -104,7 +130,7 @@ impl Rom {
     }
 
     pub fn ram_room(&self) -> u32 {
-        WORK_RAM.iter().map(|area| area.1).sum()
+        self.work_ram.iter().map(|area| area.len() as u32).sum()
     }
 
     /// As many as make the size of the ROM a power of two.
@@ -159,7 +185,14 @@ impl Rom {
             }
         }
         let body = CONFIG.split_once('\n').map_or("", |(_, body)| body).replace(&home, &areas);
-        let body = body.replace("$700000", &format!("${:06X}", self.mapping.save_ram()));
+        let mut body = body.replace("$700000", &format!("${:06X}", self.mapping.save_ram()));
+        let place = |area: &Range<u32>| format!("${:06X}, size = ${:05X}", area.start, area.len());
+        for (whole, own) in WORK_RAM.iter().zip(&self.work_ram) {
+            body = body.replace(&place(whole), &place(own));
+        }
+        if self.has_short_addresses {
+            body = body.replace("start = $80", "start = $00");
+        }
         let body = body.trim_end().trim_end_matches('}');
         format!("# {}: {} KiB.\n{body}{segments}}}\n", self.mapper(), self.program_bytes() / 1024)
     }

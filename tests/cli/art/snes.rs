@@ -238,6 +238,40 @@ fn streams_carry_over_in_order_and_a_newer_request_replaces_a_waiting_one() {
 }
 
 #[test]
+fn a_smaller_budget_holds_on_ntsc_and_on_pal() {
+    const REGION: usize = 0x7FD9;
+    let project = streams("snes.set_upload_budget(2048); for S := low(S) to high(S) do StreamFrame(S, 1);");
+    project.run("nespc build --toolchain=builtin --target=snes");
+    for region in [1, 2] {
+        let mut rom = project.read("build/game.sfc");
+        rom[REGION] = region;
+        let mut snes = Snes::new(&rom);
+        let arrived = |vram: &[u8]| (0..6).filter(|stream| vram[32 + 1024 * stream + 1023 - 30] != 0).count();
+        let mut counts: Vec<_> = (0..16).map(|_| arrived(snes.run(1).vram())).skip(5).collect();
+        counts.dedup();
+        assert_eq!(counts, [0, 2, 4, 6]);
+    }
+}
+
+#[test]
+fn a_palette_in_the_snes_colors_fixes_the_order_and_can_be_swapped() {
+    let palettes = r##"[palettes]
+        day.snes-colors = [["#000000", "#080000", "#100000"], ["#000000", "#180000", "#200000"]]
+        night = { colors = [15, 1, 2, 3], snes-colors = [["#000000", "#280000", "#300000"], ["#000000", "#380000", "#400000"]] }
+        [screens]
+        a = { file = "a.png", palette = "day" }
+        [sprites]
+        b = { file = "b.png", palette = "day", anchor = [0, 0], transparent = "none" }"##;
+    let stripes = |first: u16| Drawing::new(16, 16, |x, _| Some(first + 3 - x as u16 / 4));
+    let body = "ShowScreen(AScreen); UseBackgroundPalette(NightPalette); UseSpritePalette(NightPalette);
+        CreateSprite(BMain, 40, 40); while true do begin DrawSprites; NextFrame; end;";
+    let project = sprite_project(palettes, "", body).with("a.png", stripes(1).png()).with("b.png", stripes(1).png());
+    let picture = started(&project).run(16).picture();
+    assert!(stripes(5).part(0, 8, 16, 8).is_in(&picture, (0, 8)) && stripes(5).is_in(&picture, (40, 40)));
+    assert_refused(&project, &["no colours for the NES"]);
+}
+
+#[test]
 fn asking_for_what_a_stream_holds_moves_nothing() {
     let body = "NextFrame; NextFrame; StreamFrame(AStream, 0);
         StreamFrame(BStream, 1); StreamFrame(BStream, 0); StreamFrame(CStream, 1); Pause;";
