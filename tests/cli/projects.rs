@@ -44,7 +44,7 @@ fn a_project_builds_from_any_of_its_folders_and_with_either_toolchain() {
     project.nespc().current_dir(project.path("g/art")).args(["build", "--toolchain=cc65"]).assert().success();
     assert!(project.read("g/build/g.nes") == project.build("build g/nespc.toml"));
     project.run("nespc build g --emit=asm");
-    assert!(project.text("g/build/g.s").contains("DropPear"));
+    assert!(project.text("g/build/g.s").contains("PearSpeed"));
     assert!(project.refusal("build").contains("nespc new"));
     assert!(project.refusal("build g/nowhere").contains("no folder"));
 }
