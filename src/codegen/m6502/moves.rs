@@ -405,18 +405,7 @@ impl<'a> Mover<'a> {
             .filter(|&reg| to.held(reg) != NOTHING)
             .map(|reg| (reg, operand(to.held(reg))))
             .collect();
-        // A plain load that nothing else needs costs the same in any order, so only one is tried.
-        let is_aloof = |&(_, operand): &(Reg, Operand)| {
-            let is_unique = wanted.iter().filter(|other| other.1.var == operand.var).count() == 1;
-            is_unique && from.holder(operand.var).is_none()
-        };
-        let may_spill = REGISTERS.iter().any(|&reg| path.state.is_dirty(reg) && to.held(reg) != from.held(reg));
-        let (aloof, tangled): (SmallVec<[_; 3]>, SmallVec<[_; 3]>) =
-            wanted.iter().copied().partition(|load| !self.records && !may_spill && is_aloof(load));
-        let mut path = self.fill(path, &tangled)?;
-        for (reg, operand) in aloof {
-            path = self.fetch(path, reg, operand).into_iter().min_by(|one, other| one.cost.total_cmp(&other.cost))?;
-        }
+        let path = self.fill(path, &wanted)?;
         let path = self.with_width(path, to.is_wide);
         Some(if to.carry == Carry::Unknown { path } else { self.with_carry(path, to.carry) })
     }
