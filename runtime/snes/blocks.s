@@ -69,10 +69,12 @@ done:   rts
 .proc snes_copy_block
         jsr snes_aim_block
     .if ::SNES_BLOCKS_BY_DMA
-        ; ROM has the banks from $80 up. DMA cannot go from work RAM to work RAM.
+        ; ROM has the banks from $80 up, and the upper half of bank 0. DMA cannot go from work RAM to work RAM.
         lda #0
-        bit snes_block+SnesBlock::source+2
-        bmi snes_send_block
+        ldx snes_block+SnesBlock::source+2
+        bne :+
+        ldx snes_block+SnesBlock::source+1
+:       bmi snes_send_block
     .endif
         jmp snes_move_block
 .endproc
