@@ -8,30 +8,39 @@ const
   PickerY = 196;
   GroundY = 202;
   TreeY = 64;
+  Reach = 12;
 
 var
   Picker, Pear: TSprite;
-  PearSpeed: fixed;
+  PickerX, PearX: byte;
+  PearY, PearSpeed: longfixed;
   Score, Lives: byte;
   Seed: byte = 7;
 
+procedure ShowNumber(Column, Value: byte);
+begin
+  PutTile(Column, 27, DigitTiles + Value div 10);
+  PutTile(Column + 1, 27, DigitTiles + Value mod 10);
+end;
+
 procedure ShowScore;
 begin
-  PrintNumber(9, 27, Score, 2);
-  PrintNumber(27, 27, Lives, 2);
+  ShowNumber(9, Score);
+  ShowNumber(27, Lives);
 end;
 
 procedure DropPear;
 begin
   Seed := byte(Seed * 5 + 59);
-  SetPosition(Pear, 32 + Seed * 3 div 4, TreeY);
-  SetVelocity(Pear, 0, PearSpeed);
+  PearX := 32 + Seed * 3 div 4;
+  PearY := TreeY;
 end;
 
 procedure MovePicker;
 begin
-  if Held(ButtonLeft) and (SpriteX(Picker) > 16) then MoveBy(Picker, -2, 0);
-  if Held(ButtonRight) and (SpriteX(Picker) < 240) then MoveBy(Picker, 2, 0);
+  if Held(ButtonLeft) and (PickerX > 16) then dec(PickerX, 2);
+  if Held(ButtonRight) and (PickerX < 240) then inc(PickerX, 2);
+  SetPosition(Picker, PickerX, PickerY);
   if Held(ButtonLeft) or Held(ButtonRight) then
   begin
     Play(Picker, PickerWalk);
@@ -41,14 +50,16 @@ begin
     Play(Picker, PickerStand);
 end;
 
-procedure CheckPear;
+procedure MovePear;
 begin
-  if Touches(Pear, Picker) then
+  PearY := PearY + PearSpeed;
+  SetPosition(Pear, PearX, trunc(PearY));
+  if (PearY >= PickerY - Reach) and (abs(PearX - PickerX) <= Reach) then
   begin
     if Score < 99 then inc(Score);
     if PearSpeed < 8 then PearSpeed := PearSpeed + 0.0625;
   end
-  else if SpriteY(Pear) >= GroundY then
+  else if PearY >= GroundY then
     dec(Lives)
   else
     exit;
@@ -60,16 +71,17 @@ procedure PlayRound;
 begin
   Score := 0;
   Lives := 3;
+  PickerX := 128;
   PearSpeed := 1;
   ShowScreen(OrchardScreen);
   ShowScore;
-  Picker := CreateSprite(PickerStand, 128, PickerY);
+  Picker := CreateSprite(PickerStand, PickerX, PickerY);
   Pear := CreateSprite(PearFall, 0, 0);
   DropPear;
   repeat
     MovePicker;
+    MovePear;
     UpdateSprites;
-    CheckPear;
     DrawSprites;
     NextFrame;
   until Lives = 0;
@@ -78,7 +90,6 @@ begin
 end;
 
 begin
-  UseFont(DigitTiles, '0', '9');
   while true do
   begin
     ShowScreen(TitleScreen);
