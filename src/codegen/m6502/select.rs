@@ -9,7 +9,7 @@ use super::lir::{Ins, Kind, Lir, LowBlock, NOTHING, REGISTERS, Reg, Test, Var};
 use super::moves::{Mover, Path, Prices, STORES};
 use super::outlook::Ahead;
 use super::search::BlockSearch;
-use super::state::{Instruction, Note, State};
+use super::state::{Carry, Instruction, Note, State};
 use crate::codegen::choose::Problem;
 use crate::ir::{Block, Cfg, Function};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
@@ -19,6 +19,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 const PASSES: usize = 3;
 /// What a jump adds to moves that have no block to stand in.
 const JUMP: (f32, f32) = (3.0, 3.0);
+const SET_CARRY: (f32, f32) = (2.0, 1.0);
 
 type Shape = [u64; 3];
 type States = IndexMap<State, f32, FxBuildHasher>;
@@ -135,28 +136,39 @@ impl<'a> Selector<'a> {
         shape
     }
 
-    /// The cost of an edge, and whether its moves are best made ahead of the branch.
-    fn edge_cost(&mut self, block: Block, (next, weight): (Block, f32), from: State, to: State) -> (f32, bool) {
+    /// The cycles and bytes of the moves between registers and homes, and whether they are all stores.
+    fn moves_cost(&mut self, mut from: State, to: State, next: Block) -> (f32, f32, bool) {
+        for reg in REGISTERS {
+            let var = from.held(reg);
+            if !from.is_dirty(reg) && to.holder(var).is_none() && self.lir.as_number(var).is_none() {
+                from.set(reg, NOTHING, false);
+            }
+        }
         if from == to {
-            return (0.0, false);
+            return (0.0, 0.0, true);
         }
         let shape = self.shape(from, to, next);
-        let (cycles, bytes, only_stores) = self.transitions.get(&shape).copied().unwrap_or_else(|| {
+        self.transitions.get(&shape).copied().unwrap_or_else(|| {
             // One number carries both counts, as no transition comes near 64 bytes.
             let mut mover = Mover::new(self.lir, Prices { cycle: 64.0, byte: 1.0 }, false);
             let found = self.transition(from, to, next, &mut mover).map_or((f32::INFINITY, 0.0, false), |path| {
                 let same = |reg| to.held(reg) == NOTHING || to.held(reg) == from.held(reg);
-                (
-                    (path.cost / 64.0).floor(),
-                    path.cost % 64.0,
-                    REGISTERS.into_iter().all(same) && path.state.carry == from.carry && to.is_wide == from.is_wide,
-                )
+                let only_stores = REGISTERS.into_iter().all(same) && to.is_wide == from.is_wide;
+                ((path.cost / 64.0).floor(), path.cost % 64.0, only_stores)
             });
             *self.transitions.entry(shape).or_insert(found)
-        });
+        })
+    }
+
+    /// The cost of an edge, and whether its moves are best made ahead of the branch.
+    fn edge_cost(&mut self, block: Block, (next, weight): (Block, f32), from: State, to: State) -> (f32, bool) {
+        let (mut cycles, mut bytes, mut only_stores) = self.moves_cost(from.without_carry(), to.without_carry(), next);
+        if to.carry != Carry::Unknown && to.carry != from.carry {
+            (cycles, bytes, only_stores) = (cycles + SET_CARRY.0, bytes + SET_CARRY.1, false);
+        }
         let candidates = &self.blocks[self.at(block)];
         let prices = self.context.prices(weight);
-        if bytes == 0.0 || candidates.edges.len() == 1 || self.cfg.preds[next].len() == 1 {
+        if bytes == 0.0 || cycles.is_infinite() || candidates.edges.len() == 1 || self.cfg.preds[next].len() == 1 {
             return (if cycles.is_finite() { prices.of(cycles, bytes) } else { cycles }, false);
         }
         let (apart, ahead) = (prices.of(cycles + JUMP.0, bytes + JUMP.1), candidates.search.prices.of(cycles, bytes));
