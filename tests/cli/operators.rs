@@ -246,7 +246,7 @@ fn wide_operators_on_the_snes() {
         }
         checks.extend([division(result, "A div B", |a, b| a / b), division(result, "A mod B", |a, b| a % b)]);
         for count in 1..8 * bytes_of(result) as i64 {
-            checks.push(check(result, &format!("(A shl {count}) + A"), move |a, _| (a << count) + a));
+            checks.push(check(result, &format!("(A shl {count}) + A"), move |a, _| (a << count).wrapping_add(a)));
             checks.push(check(result, &format!("(A shr {count}) - A"), move |a, _| (a >> count) - a));
         }
         for number in [3, 10, 255, 1000] {
