@@ -114,7 +114,7 @@ pub fn comment(text: &str) -> Lexed<'_, Lexeme<'_>> {
         let rest = &body.as_bytes()[at..];
         if rest.is_empty() {
             let hint = format!("close it with `{close}`; each `{open}` inside it needs its own `{close}`");
-            return Ok(("", fault(1003, "this comment never ends", &hint)));
+            return Ok((&body[at..], fault(1003, "this comment never ends", &hint)));
         } else if rest.starts_with(close.as_bytes()) {
             (at, depth) = (at + close.len(), depth - 1);
         } else if rest.starts_with(open.as_bytes()) {

@@ -101,7 +101,7 @@ impl Scanner<'_> {
                         None => {
                             let fault = Diagnostic::error(2102, "this `asm` block has no `end`");
                             self.diagnostics.push(fault.at(span).hint("in assembly, `;` starts a comment"));
-                            ("", Kind::Invalid)
+                            (&rest[rest.len()..], Kind::Invalid)
                         }
                     };
                     rest = after;

@@ -52,6 +52,12 @@ fn junk_is_refused_and_leaves_the_old_rom() {
 }
 
 #[test]
+fn a_comment_that_never_ends_in_assembly_is_refused() {
+    let refusal = Project::new().with("main.pas", "program P; begin asm nop (* and so on").refusal("main.pas");
+    assert!(refusal.contains("E2102") && refusal.contains("main.pas:1:18"), "{refusal}");
+}
+
+#[test]
 fn a_fault_in_json_names_its_field() {
     let project = Project::new().with_folder("examples/lantern");
     let json = project.text("keeper.json");
