@@ -141,11 +141,6 @@ pub fn encoding(cpu: Cpu, mnemonic: Mnemonic, mode: Mode) -> Option<Encoding> {
     INDEX[cpu as usize][mnemonic as usize][mode as usize]
 }
 
-/// The base cycles of an official 6502 instruction, or `None` if there is no such instruction.
-pub fn cycles(mnemonic: Mnemonic, mode: Mode) -> Option<u8> {
-    encoding(Cpu::M6502, mnemonic, mode).map(|encoding| encoding.cycles)
-}
-
 /// The modes that a mnemonic has on a CPU; none if the CPU lacks it.
 pub fn modes(cpu: Cpu, mnemonic: Mnemonic) -> impl Iterator<Item = Mode> {
     ROWS[mnemonic as usize].encodings.iter().filter(move |(cpus, ..)| cpus.contains(&cpu)).map(|&(_, mode, _)| mode)
@@ -183,6 +178,7 @@ mod tests {
 
     #[test]
     fn an_indexed_store_always_pays_for_a_page_crossing() {
+        let cycles = |mnemonic, mode| encoding(Cpu::M6502, mnemonic, mode).map(|encoding| encoding.cycles);
         assert_eq!(cycles(Mnemonic::Lda, Mode::AbsoluteX), Some(4));
         assert_eq!(cycles(Mnemonic::Sta, Mode::AbsoluteX), Some(5));
         assert_eq!(cycles(Mnemonic::Sta, Mode::Immediate), None);
