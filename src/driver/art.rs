@@ -1,28 +1,25 @@
 //! Loading the art that a manifest lists.
 
+mod files;
 mod maps;
+mod sprites;
 
-use super::inputs::{Inputs, decode, locate};
-use super::manifest::{Entry, File, Format, Manifest, Name, NamedPalette, PaletteSource, Transparent};
-use super::outputs::{self, MARK, Output};
-use crate::assets::aseprite_json::SheetFile;
+use super::inputs::Inputs;
+use super::manifest::{Entry, File, Format, Manifest, Name, NamedPalette, PaletteSource};
 use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
-use crate::assets::colors::{CLEAR, Picture, Reference, hex};
-use crate::assets::image::{self, DAMAGED, Image, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::colors::Reference;
+use crate::assets::image::{self, MISMATCH, Refusal, TOO_LARGE};
 use crate::assets::layer::Layer;
 use crate::assets::maps::Maps;
-use crate::assets::nexxt::{self, Layout, Metasprites, Patterns, Session};
+use crate::assets::nexxt::{self, Layout, Patterns, Session};
 use crate::assets::palettes::{Colors, Palettes};
-use crate::assets::sheet::{DEFAULT_DURATION, Sequence, Sheet, SheetFrame};
 use crate::assets::snes::{self, SnesLayer};
-use crate::assets::sprites::{Drawing, Figure};
 use crate::assets::tile_sprites::Pictures;
-use crate::assets::{Art, Assets, SpriteSheet, aseprite, png};
+use crate::assets::{Art, Assets, SpriteSheet};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::target::Target;
 use crate::target::nes::art::{OWN_NAMES, generated_files, names};
 use indexmap::IndexSet;
-use std::path::Path;
 
 const MAX_SCREENS: usize = 256;
 const COLORS_MERGED: u16 = 6045;
@@ -237,60 +234,6 @@ impl Loader<'_> {
         Ok(screens)
     }
 
-    fn figure(&mut self, entry: &Entry) -> Result<Figure> {
-        let mut exact = Vec::new();
-        let (drawings, mut sequences) = match entry.format {
-            Format::Session | Format::Metasprites => self.metasprites(entry)?,
-            _ => self.sheet(entry, &mut exact)?,
-        };
-        let own = |name: &str| entry.animations.iter().any(|own| own.name.to_lowercase() == name.to_lowercase());
-        sequences.retain(|sequence| !own(&sequence.name));
-        sequences.extend(entry.animations.iter().cloned());
-        if sequences.is_empty() {
-            let blank = || self.refuse(&entry.file, Refusal::new(MISMATCH, "nothing is drawn in it", "draw a frame"));
-            let last = drawings.iter().rposition(|drawing| !drawing.is_blank()).ok_or_else(blank)?;
-            // Blank frames fill up a grid or a bank, but in an editor's timeline they are meant.
-            let timed = matches!(entry.format, Format::Aseprite | Format::SheetJson);
-            let frames = (0..if timed { drawings.len() } else { last + 1 }).collect();
-            sequences.push(Sequence { name: "main".into(), frames, looping: true, duration: None });
-        }
-        let (name, palettes) = (entry.name.text.clone(), self.coloring(entry).palettes);
-        Ok(Figure {
-            name,
-            drawings,
-            sequences,
-            palettes,
-            swatches: entry.swatches,
-            exact,
-            is_streamed: entry.is_stream,
-            baking: entry.baking.clone(),
-            back_ends: entry.back_ends,
-        })
-    }
-
-    fn metasprites(&mut self, entry: &Entry) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
-        let bank_of_sprites = match entry.format {
-            Format::Session => self.session(&entry.file, |session| session.metasprites())?,
-            _ => self.parse(&entry.file, Metasprites::parse)?,
-        };
-        let Materials { patterns, bank, palettes } = self.materials(entry)?;
-        let drawings = bank_of_sprites.drawings(&patterns, bank, &palettes, entry.anchor);
-        Ok((drawings.map_err(|refusal| self.refuse(&entry.file, refusal))?, bank_of_sprites.sequences()))
-    }
-
-    fn sheet(&mut self, entry: &Entry, exact: &mut Vec<u16>) -> Result<(Vec<Drawing>, Vec<Sequence>)> {
-        let (picture, sheet) = self.picture(entry)?;
-        if entry.transparent != Some(Transparent::None) && !picture.image.pixels.contains(&CLEAR) {
-            let corner = hex(picture.original(picture.image.pixels[0]));
-            let hint =
-                format!("name the colour to leave out, such as `transparent = \"{corner}\"`, or else say \"none\"");
-            return Err(self.refuse(&entry.file, Refusal::new(MISMATCH, "none of its pixels is transparent", hint)));
-        }
-        exact.clone_from(&picture.exact);
-        let read = sheet.drawings(&picture, entry.anchor).and_then(|drawings| Ok((drawings, sheet.sequences()?)));
-        read.map_err(|refusal| self.refuse_picture(entry, refusal))
-    }
-
     /// A session holds its own. Other files have them beside them, under the same name.
     fn materials(&mut self, entry: &Entry) -> Result<Materials> {
         let named = self.coloring(entry).palettes;
@@ -316,80 +259,8 @@ impl Loader<'_> {
         }
     }
 
-    fn image(&mut self, entry: &Entry) -> Result<(Image, Sheet)> {
-        let file = &entry.file;
-        match entry.format {
-            Format::Aseprite => self.parse(file, aseprite::decode),
-            Format::Tiled => Ok((self.level(file, &[])?.image, Sheet::default())),
-            Format::SheetJson => {
-                let json = self.parse(file, |bytes| SheetFile::parse(&decode(bytes)))?;
-                let image =
-                    self.parse(&File { path: file.path.with_file_name(json.image_path()), ..*file }, png::decode)?;
-                json.sheet(&image).map(|sheet| (image, sheet)).map_err(|refusal| self.refuse(file, refusal))
-            }
-            _ => self.parse(file, |bytes| {
-                let image = png::decode(bytes)?;
-                let whole =
-                    Sheet { frames: vec![SheetFrame::whole(image.area(), DEFAULT_DURATION)], ..Sheet::default() };
-                let sheet = entry.frame_size.map_or(Ok(whole), |size| Sheet::grid(image.area(), size))?;
-                Ok((image, sheet))
-            }),
-        }
-    }
-
-    fn picture(&mut self, entry: &Entry) -> Result<(Picture, Sheet)> {
-        let (image, sheet) = self.image(entry)?;
-        Ok((self.in_console_colors(entry, &image)?, sheet))
-    }
-
-    fn in_console_colors(&mut self, entry: &Entry, image: &Image) -> Result<Picture> {
-        let transparent = if let Some(Transparent::Color(color)) = entry.transparent { Some(color) } else { None };
-        // The palettes of a manifest are in the NES's colours.
-        let reference = (self.target == Target::Nes || entry.palette.is_some()).then_some(&self.reference);
-        let picture =
-            Picture::new(image, reference, transparent).map_err(|refusal| self.refuse_picture(entry, refusal))?;
-        if let Some((first, second, code)) = picture.merged {
-            let (file, first, second) = (entry.file.path.display(), hex(first), hex(second));
-            let message = format!("{file}: {first} and {second} both become the NES's ${code:02X}");
-            let hint = "change one of them, or name your editor's table of NES colours: `colors` under `[art]`";
-            self.said.push(Diagnostic::warning(COLORS_MERGED, message).at(self.span(entry.file.span)).hint(hint));
-        }
-        Ok(picture)
-    }
-
-    fn session<T>(&mut self, file: &File, read: impl FnOnce(&Session) -> image::Result<T>) -> Result<T> {
-        self.parse(file, |bytes| read(&Session::parse(&decode(bytes))?))
-    }
-
-    fn parse<T>(&mut self, file: &File, parse: impl FnOnce(&[u8]) -> image::Result<T>) -> Result<T> {
-        let path = locate(Path::new(""), &file.path.to_string_lossy()).unwrap_or(file.path.clone());
-        let unreadable =
-            |error| Refusal::new(DAMAGED, format!("cannot read it: {error}"), "paths start at the manifest's folder");
-        self.inputs.remember(&path);
-        let bytes = self.inputs.bytes(&path).map_err(unreadable);
-        bytes.and_then(|bytes| parse(&bytes)).map_err(|refusal| self.refuse(file, refusal))
-    }
-
     fn span(&self, span: Span) -> Span {
         Span { file: self.text, ..span }
-    }
-
-    fn refuse(&self, file: &File, Refusal { code, message, hint, .. }: Refusal) -> Diagnostic {
-        Diagnostic::error(code, format!("{}: {message}", file.path.display())).at(self.span(file.span)).hint(hint)
-    }
-
-    /// Also writes a copy of the picture with the faults marked. It is read again, so that none need be kept.
-    fn refuse_picture(&mut self, entry: &Entry, mut refusal: Refusal) -> Diagnostic {
-        let marks = std::mem::take(&mut refusal.marks);
-        let fault = self.refuse(&entry.file, refusal);
-        let Some(Ok((image, _))) = (!marks.is_empty()).then(|| self.image(entry)) else { return fault };
-        let stem = entry.file.path.file_stem().unwrap_or_default().to_string_lossy();
-        let path = self.manifest.build_folder().join(format!("{}-{stem}.marked.png", entry.name.text));
-        let Ok(bytes) = png::encode(&image.marked(&marks), MARK) else { return fault };
-        match outputs::write_all(&[Output::new(&path, bytes)], self.inputs.paths()) {
-            Ok(()) => fault.hint(format!("see the marks in {}", path.display())),
-            Err(failure) => fault.hint(format!("there is no marked copy: {}", failure.message)),
-        }
     }
 }
 

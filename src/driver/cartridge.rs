@@ -1,7 +1,9 @@
 //! Fitting a program to its cartridge.
 
+use super::Options;
+use super::lowering::Lowered;
+use super::plan::Setting;
 use super::toolchain::{Config, Linked};
-use super::{DOES_NOT_FIT, Lowered, Options, Setting};
 use crate::assets::{Assets, CHR_BYTES};
 use crate::codegen::{self, Settings};
 use crate::diag::{Code, Diagnostic, Sources};
@@ -11,6 +13,8 @@ use crate::target::nes::saves;
 use crate::target::{Cartridge, Rom, nes, snes};
 use std::ops::Range;
 
+/// The code generator's complaint that ROM or RAM is short.
+const DOES_NOT_FIT: u16 = 5003;
 const RAM_START: u32 = 0x6000;
 /// A program that needs this much is not compiled again to see how nearly it fits.
 const HOPELESS: u32 = 2 * nes::cartridge::ROM_BYTES;

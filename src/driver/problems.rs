@@ -42,3 +42,10 @@ impl From<Vec<Message>> for Stopped {
         Self(messages.into_iter().map(Problem::Assembly).collect())
     }
 }
+
+/// The warnings, if there is no error.
+pub fn passed(diagnostics: Vec<Diagnostic>) -> Result<Vec<Problem>> {
+    let failed = diagnostics.iter().any(Diagnostic::is_error);
+    let Stopped(problems) = diagnostics.into();
+    if failed { Err(Stopped(problems)) } else { Ok(problems) }
+}
