@@ -136,7 +136,7 @@ impl Checker<'_> {
                 return self.error(3028, span, format!("unknown button {}", self.quote(span)), hint);
             }
             _ => {
-                let known = target.calls.iter().map(|call| call.name).chain(buttons);
+                let known = target.calls().map(|call| call.name).chain(buttons);
                 let hint = self.suggest(name, known, &format!("the manual lists the `{}.*` calls", target.name));
                 return self.error(
                     2101,

@@ -1,4 +1,4 @@
-//! What a row of the table of built-in calls holds.
+//! What a row of the table of built-in calls holds, and the rows that both consoles have.
 
 use super::Target;
 use Parameter::*;
@@ -57,6 +57,30 @@ pub(super) const fn query(
 ) -> Call {
     Call { result: Some(result), ..safe(name, parameters, count_code) }
 }
+
+pub(super) const SHARED: &[Call] = &[
+    main("run", &[], 3016),
+    main("wait_frame", &[], 3016),
+    main("step_animations", &[], 3016),
+    safe("on_update", &[Other("procedure")], 3016),
+    safe("on_vblank", &[Other("procedure")], 3016),
+    query("sprite_create", &[], Sprite, 3049),
+    safe("sprites_create", &[Other("array of sprite")], 3049),
+    main("sprite_set_y", &[Sprite, Byte], 3047),
+    main("sprite_set_attributes", &[Sprite, Byte], 3047),
+    main("sprite_set_behind_background", &[Sprite, Boolean], 3047),
+    main("sprite_set_flip_horizontal", &[Sprite, Boolean], 3047),
+    main("sprite_set_flip_vertical", &[Sprite, Boolean], 3047),
+    main("sprite_hide", &[Sprite], 3047),
+    main("sprite_show", &[Sprite], 3047),
+    main("load_background", &[], 3035),
+    main("save", &[], 3016),
+    query("has_save", &[], Boolean, 3016),
+    query("point_in_rect", &[Byte, Byte, Rect], Boolean, 3058),
+    query("collides", &[Rect, Rect], Boolean, 3058),
+    safe("sprite_bounds", &[Sprite, Byte, Byte, Byte, Byte, OutRect], 3058),
+    query("background_collision", &[Byte, Byte], Boolean, 3058),
+];
 
 impl Call {
     /// Whether the first argument is evaluated after the others.

@@ -34,7 +34,7 @@ pub struct Console {
     /// Those of its picture, which is 256 pixels wide.
     pub lines: usize,
     pub oam_slots: u8,
-    pub calls: &'static [Call],
+    own_calls: &'static [Call],
     /// Each name with its mask.
     pub buttons: &'static [(&'static str, u16)],
     /// The text of `nespc.inc`.
@@ -71,8 +71,12 @@ impl Target {
         (self.mappers)().iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
+    pub fn calls(self) -> impl Iterator<Item = &'static Call> {
+        calls::SHARED.iter().chain(self.own_calls)
+    }
+
     pub fn call(self, name: &str) -> Option<&'static Call> {
-        self.calls.iter().find(|call| call.name == name)
+        self.calls().find(|call| call.name == name)
     }
 
     /// One of the runtime's.

@@ -1,4 +1,4 @@
-//! The `nes.*` calls, a row each.
+//! The `nes.*` calls that are its own or that differ, a row each.
 
 use crate::target::calls::Parameter::{self, *};
 use crate::target::calls::{Call, main, query, safe};
@@ -23,28 +23,14 @@ const SCANLINE: Parameter = Limited { what: "scanline", max: 239, code: 3042 };
 const ATTRIBUTE: Parameter = Limited { what: "attribute coordinate", max: 7, code: 3043 };
 
 pub const CALLS: &[Call] = &[
-    main("run", &[], 3016),
-    main("wait_frame", &[], 3016),
-    main("step_animations", &[], 3016),
-    safe("on_update", &[Other("procedure")], 3016),
-    safe("on_vblank", &[Other("procedure")], 3016),
     main("on_scanline", &[SCANLINE, Other("procedure")], 3016),
     query("controller_down", &[Pad, Byte], Boolean, 3029),
     query("controller_pressed", &[Pad, Byte], Boolean, 3029),
     query("controller_released", &[Pad, Byte], Boolean, 3029),
-    query("sprite_create", &[], Sprite, 3049),
-    safe("sprites_create", &[Other("array of sprite")], 3049),
     main("sprite_set_x", &[Sprite, Byte], 3047),
-    main("sprite_set_y", &[Sprite, Byte], 3047),
     main("sprite_set_position", &[Sprite, Byte, Byte], 3047),
     main("sprite_set_tile", &[Sprite, Byte], 3047),
-    main("sprite_set_attributes", &[Sprite, Byte], 3047),
     main("sprite_set_palette", &[Sprite, Limited { what: "sprite palette", max: 3, code: 3048 }], 3047),
-    main("sprite_set_behind_background", &[Sprite, Boolean], 3047),
-    main("sprite_set_flip_horizontal", &[Sprite, Boolean], 3047),
-    main("sprite_set_flip_vertical", &[Sprite, Boolean], 3047),
-    main("sprite_hide", &[Sprite], 3047),
-    main("sprite_show", &[Sprite], 3047),
     main("set_sprite_zero", &[Byte, Byte, Byte, Byte], 3030),
     safe("import_metasprite", &[Other("asset")], 3051),
     query("metasprite_create", &[Frame], Metasprite, 3053),
@@ -63,7 +49,6 @@ pub const CALLS: &[Call] = &[
     safe("set_sprite_palette", &[SPRITE_PALETTE, Color, Color, Color, Color], 3034),
     safe("set_background_palette_color", &[BACKGROUND_PALETTE, COLOR_INDEX, Color], 3034),
     safe("set_sprite_palette_color", &[SPRITE_PALETTE, COLOR_INDEX, Color], 3034),
-    main("load_background", &[], 3035),
     main("set_tile", &[COLUMN, ROW, Byte], 3038),
     query("get_tile", &[COLUMN, ROW], Byte, 3039),
     main("set_attribute", &[ATTRIBUTE, ATTRIBUTE, Byte], 3040),
@@ -71,13 +56,7 @@ pub const CALLS: &[Call] = &[
     query("background_updates_overflowed", &[], Boolean, 3044),
     safe("clear_background_update_overflow", &[], 3045),
     safe("set_scroll", &[Byte, Byte], 3046),
-    main("save", &[], 3016),
-    query("has_save", &[], Boolean, 3016),
     main("set_mirroring", &[Boolean], 3016),
     main("set_tile_bank", &[Byte], 3016),
-    query("point_in_rect", &[Byte, Byte, Rect], Boolean, 3058),
-    query("collides", &[Rect, Rect], Boolean, 3058),
-    safe("sprite_bounds", &[Sprite, Byte, Byte, Byte, Byte, OutRect], 3058),
     safe("metasprite_bounds", &[Metasprite, OutRect], 3058),
-    query("background_collision", &[Byte, Byte], Boolean, 3058),
 ];

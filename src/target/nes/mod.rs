@@ -25,7 +25,7 @@ pub static CONSOLE: super::Console = super::Console {
     further_ram: "cart RAM",
     lines: 240,
     oam_slots: cartridge::OAM_SLOTS as u8,
-    calls: calls::CALLS,
+    own_calls: calls::CALLS,
     buttons: calls::BUTTONS,
     include: include_str!("../../../runtime/nes/nespc.inc"),
     mappers: board::Board::names,

@@ -1,4 +1,4 @@
-//! The `snes.*` calls, a row each.
+//! The `snes.*` calls that are its own or that differ, a row each.
 
 use crate::target::calls::Parameter::{self, *};
 use crate::target::calls::{Call, main, query, safe};
@@ -26,28 +26,14 @@ const COLUMN: Parameter = Limited { what: "tile column", max: 63, code: 3042 };
 const ROW: Parameter = Limited { what: "tile row", max: 31, code: 3042 };
 
 pub const CALLS: &[Call] = &[
-    main("run", &[], 3016),
-    main("wait_frame", &[], 3016),
-    main("step_animations", &[], 3016),
-    safe("on_update", &[Other("procedure")], 3016),
-    safe("on_vblank", &[Other("procedure")], 3016),
     query("controller_down", &[Pad, Word], Boolean, 3029),
     query("controller_pressed", &[Pad, Word], Boolean, 3029),
     query("controller_released", &[Pad, Word], Boolean, 3029),
-    query("sprite_create", &[], Sprite, 3049),
-    safe("sprites_create", &[Other("array of sprite")], 3049),
     main("sprite_set_x", &[Sprite, Integer], 3047),
-    main("sprite_set_y", &[Sprite, Byte], 3047),
     main("sprite_set_position", &[Sprite, Integer, Byte], 3047),
     main("sprite_set_tile", &[Sprite, Word], 3047),
-    main("sprite_set_attributes", &[Sprite, Byte], 3047),
     main("sprite_set_palette", &[Sprite, Limited { what: "sprite palette", max: 7, code: 3048 }], 3047),
-    main("sprite_set_behind_background", &[Sprite, Boolean], 3047),
-    main("sprite_set_flip_horizontal", &[Sprite, Boolean], 3047),
-    main("sprite_set_flip_vertical", &[Sprite, Boolean], 3047),
     main("sprite_set_large", &[Sprite, Boolean], 3047),
-    main("sprite_hide", &[Sprite], 3047),
-    main("sprite_show", &[Sprite], 3047),
     query("rgb", &[INTENSITY, INTENSITY, INTENSITY], Word, 3058),
     safe("set_background_color", &[Word], 3058),
     safe("set_background_palette", &[BACKGROUND_PALETTE, Word, Word, Word, Word], 3034),
@@ -55,19 +41,12 @@ pub const CALLS: &[Call] = &[
     safe("set_background_palette_color", &[BACKGROUND_PALETTE, COLOR_INDEX, Word], 3034),
     safe("set_sprite_palette_color", &[SPRITE_PALETTE, COLOR_INDEX, Word], 3034),
     safe("set_brightness", &[Limited { what: "brightness", max: 15, code: 3033 }], 3058),
-    main("load_background", &[], 3035),
     main("set_tile", &[COLUMN, ROW, Word], 3038),
     main("set_far_tile", &[COLUMN, ROW, Word], 3038),
     safe("set_scroll", &[Word, Byte], 3046),
     safe("set_far_scroll", &[Word, Byte], 3046),
     safe("show_far_background", &[Boolean], 3058),
     main("set_upload_budget", &[Word], 3058),
-    main("save", &[], 3016),
-    query("has_save", &[], Boolean, 3016),
-    query("point_in_rect", &[Byte, Byte, Rect], Boolean, 3058),
-    query("collides", &[Rect, Rect], Boolean, 3058),
-    safe("sprite_bounds", &[Sprite, Byte, Byte, Byte, Byte, OutRect], 3058),
-    query("background_collision", &[Byte, Byte], Boolean, 3058),
 ];
 
 /// What takes the place of an `nes.*` call that has no namesake here.

@@ -15,7 +15,7 @@ pub static CONSOLE: super::Console = super::Console {
     further_ram: "work RAM",
     lines: 224,
     oam_slots: 128,
-    calls: calls::CALLS,
+    own_calls: calls::CALLS,
     buttons: calls::BUTTONS,
     include: include_str!("../../../runtime/snes/nespc.inc"),
     mappers: || rom::MAPPINGS.map(rom::Mapping::name).into(),
