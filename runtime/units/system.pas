@@ -7,6 +7,15 @@ procedure AssignString(var Target: string; Capacity: byte; const Source: string)
 procedure AppendString(var Target: string; Capacity: byte; const Source: string);
 { 0, 1 or 2, as Left sorts before, with or after Right. }
 function CompareStrings(const Left, Right: string): byte;
+procedure CopyString(var Target: string; Capacity: byte; const Source: string; Index: word; Count: byte);
+function FindString(const Part, Text: string): byte;
+procedure RepeatLetter(var Target: string; Capacity: byte; Letter: char; Count: byte);
+{ Changes the case of the 26 letters from First on. }
+procedure FlipCase(var Target: string; Capacity: byte; const Source: string; First: byte);
+{ Part must lie outside Target. }
+procedure InsertString(var Target: string; Capacity: byte; const Part: string; Index: word);
+procedure DeleteString(var Target: string; Capacity: byte; Index: word; Count: byte);
+procedure FormatNumber(var Target: string; Capacity: byte; Negative: boolean; Size: longword; Width: byte);
 
 { A large set is an array of at least five bytes, in which member N is bit N. }
 procedure AssignSet(var Target: array of byte; const Source: array of byte);
@@ -51,6 +60,96 @@ begin
   for I := 1 to min(length(Left), length(Right)) do
     if Left[I] <> Right[I] then exit(2 * ord(Left[I] > Right[I]));
   if Left[0] = Right[0] then Result := 1 else Result := 2 * ord(Left[0] > Right[0]);
+end;
+
+procedure CopyString(var Target: string; Capacity: byte; const Source: string; Index: word; Count: byte);
+var
+  Skipped, I: byte;
+begin
+  Skipped := min(max(Index, 1) - 1, length(Source));
+  Count := min(min(Count, Capacity), length(Source) - Skipped);
+  for I := 1 to Count do Target[I] := Source[byte(Skipped + I)];
+  Target[0] := chr(Count);
+end;
+
+function FindString(const Part, Text: string): byte;
+var
+  Start, Alike: byte;
+begin
+  if length(Part) > 0 then
+    for Start := 1 to length(Text) - length(Part) + 1 do
+    begin
+      Alike := 0;
+      while Text[byte(Start + Alike)] = Part[byte(Alike + 1)] do
+      begin
+        inc(Alike);
+        if Alike = length(Part) then exit(Start);
+      end;
+    end;
+  Result := 0;
+end;
+
+procedure RepeatLetter(var Target: string; Capacity: byte; Letter: char; Count: byte);
+var
+  I: byte;
+begin
+  Target[0] := chr(min(Count, Capacity));
+  for I := 1 to length(Target) do Target[I] := Letter;
+end;
+
+procedure FlipCase(var Target: string; Capacity: byte; const Source: string; First: byte);
+var
+  I: byte;
+begin
+  AssignString(Target, Capacity, Source);
+  for I := 1 to length(Target) do
+    if byte(ord(Target[I]) - First) < 26 then Target[I] := chr(ord(Target[I]) xor 32);
+end;
+
+procedure InsertString(var Target: string; Capacity: byte; const Part: string; Index: word);
+var
+  Ahead, Count, Total, I: byte;
+begin
+  Ahead := min(max(Index, 1) - 1, length(Target));
+  Count := min(length(Part), Capacity - Ahead);
+  Total := min(length(Target) + Count, Capacity);
+  for I := Total downto Ahead + Count + 1 do Target[I] := Target[byte(I - Count)];
+  for I := 1 to Count do Target[byte(Ahead + I)] := Part[I];
+  Target[0] := chr(Total);
+end;
+
+procedure DeleteString(var Target: string; Capacity: byte; Index: word; Count: byte);
+var
+  I: byte;
+begin
+  if (Index = 0) or (Index > min(length(Target), Capacity)) then exit;
+  Count := min(Count, length(Target) - Index + 1);
+  Target[0] := chr(length(Target) - Count);
+  for I := lo(Index) to length(Target) do Target[I] := Target[byte(I + Count)];
+end;
+
+procedure FormatNumber(var Target: string; Capacity: byte; Negative: boolean; Size: longword; Width: byte);
+var
+  Backwards: array[1..11] of char;
+  Count, I: byte;
+  Tens: longword;
+begin
+  Count := 0;
+  repeat
+    inc(Count);
+    Tens := Size div 10;
+    Backwards[Count] := chr(ord('0') + Size - Tens * 10);
+    Size := Tens;
+  until Size = 0;
+  if Negative then
+  begin
+    inc(Count);
+    Backwards[Count] := '-';
+  end;
+  Width := max(Width, Count);
+  Target[0] := chr(min(Width, Capacity));
+  for I := 1 to length(Target) do
+    if Width - I >= Count then Target[I] := ' ' else Target[I] := Backwards[byte(Width - I + 1)];
 end;
 
 procedure AssignSet(var Target: array of byte; const Source: array of byte);

@@ -6,6 +6,7 @@ use super::tree::*;
 use super::types::{Kind, Type, TypeId};
 use crate::diag::Span;
 use crate::syntax::ast;
+use std::iter::repeat;
 
 /// Where a call that stands as a statement may add statements. `None` if its value is wanted.
 pub type Output<'a> = Option<&'a mut Vec<Statement>>;
@@ -28,8 +29,13 @@ impl Checker<'_> {
             }
             Named::Value(value) if value.is_error() => value,
             Named::Value(value) => {
-                let (code, hint) =
-                    if out.is_some() { (3013, "assign to it with `:=`") } else { (3059, "remove the parentheses") };
+                let (code, hint) = match out {
+                    Some(_) => (3013, "assign to it with `:=`"),
+                    None if self.types().elements(value.ty).is_some() => {
+                        (3059, "an index stands in brackets: `Row[1]`")
+                    }
+                    None => (3059, "remove the parentheses"),
+                };
                 self.error(code, value.span, format!("{} is not a routine", self.quote(value.span)), hint)
             }
             Named::Unknown(name) if out.is_some() => self.unknown(name, 3013, "procedure"),
@@ -66,10 +72,13 @@ impl Checker<'_> {
     ) -> Expr {
         let Routine { name, signature, .. } = &self.tree.routines[id];
         let (signature, count) = (signature.clone(), signature.parameters.len());
+        // Routines of one signature share a procedural type, whatever their defaults.
+        let defaults = signature.parameters.iter().skip(syntax.len()).map_while(|left_out| left_out.default.clone());
+        let defaults: Vec<_> = defaults.filter(|_| choice.is_none()).collect();
         if signature.result.is_none() && !is_statement {
             let message = format!("{} is a procedure, and gives no value", self.quote(span));
             return self.error(3062, span, message, "call it as a statement, or make it a function");
-        } else if syntax.len() != count {
+        } else if syntax.len() + defaults.len() != count {
             let usage = self.describe(if choice.is_some() { "routine" } else { name }, &signature);
             self.abandon(syntax);
             return self.wrong_count(
@@ -83,6 +92,9 @@ impl Checker<'_> {
         let mut checked = Vec::new();
         for (parameter, syntax) in signature.parameters.iter().zip(syntax) {
             checked.push((self.argument(parameter, syntax), parameter.mode, self.calls));
+        }
+        for (parameter, value) in signature.parameters[syntax.len()..].iter().zip(defaults) {
+            checked.push(((self.value_argument(value, parameter.ty), None), parameter.mode, self.calls));
         }
         let mut arguments = Vec::from_iter(choice);
         let result_position = arguments.len();
@@ -114,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// A copy that nothing else can change.
-    fn snapshot(&mut self, place: Place) -> Place {
+    pub(super) fn snapshot(&mut self, place: Place) -> Place {
         if place
             .variable()
             .map(|id| &self.tree.variables[id])
@@ -134,13 +146,19 @@ impl Checker<'_> {
         }
         let value = if is_changed {
             self.variable_argument(syntax, ty)
-        } else if self.types().is_structured(ty) {
-            let value = self.expression(syntax, Some(ty));
-            self.structured(value, ty).map_or(failed, |place| self.load(place))
         } else {
-            self.typed(syntax, ty)
+            let value = self.expression(syntax, Some(ty));
+            self.value_argument(value, ty)
         };
         (value, None)
+    }
+
+    fn value_argument(&mut self, value: Expr, ty: TypeId) -> Expr {
+        if !self.types().is_structured(ty) {
+            return self.convert(value, ty);
+        }
+        let failed = Expr::error(value.span);
+        self.structured(value, ty).map_or(failed, |place| self.load(place))
     }
 
     pub(super) fn variable_argument(&mut self, syntax: &ast::Expr, ty: TypeId) -> Expr {
@@ -203,6 +221,12 @@ impl Checker<'_> {
             let values = items.into_iter().map(|item| self.convert(item, element).value().unwrap_or(0));
             let bytes: Vec<_> = values.flat_map(|value| value.to_le_bytes().into_iter().take(size)).collect();
             self.rom("list", bytes.into(), ty, span)
+        } else if matches!(self.kind(element), Kind::String(_))
+            && let Some(texts) = items.iter().map(|item| self.literal_text(item)).collect::<Option<Vec<_>>>()
+            && texts.iter().all(|text| text.len() < size)
+        {
+            let padded = |text: Vec<u8>| [text.len() as u8].into_iter().chain(text).chain(repeat(0)).take(size);
+            self.rom("list", texts.into_iter().flat_map(padded).collect::<Vec<_>>().into(), ty, span)
         } else {
             self.computed(ty, span, |checker, array| {
                 let store =

@@ -146,6 +146,10 @@ impl Checker<'_> {
             }
             _ if types.is_integer(to) && types.base(from).is_some() => "`ord` gives its number".to_owned(),
             Kind::Ordinal(..) if types.is_integer(from) => format!("convert it with `{}(...)`", types[to].name),
+            Kind::String(_) if types.is_integer(from) => super::strings::NUMBER_AS_TEXT.to_owned(),
+            Kind::Array(..) if from == TypeId::MEMBERS => {
+                "a declaration lists an array's elements in parentheses: `(1, 2, 3)`".to_owned()
+            }
             _ => format!("give a value of type {}", self.type_name(to)),
         };
         let code = if types.is_structured(to) { code } else { self.scalar_code(from, code) };

@@ -46,7 +46,7 @@ impl Checker<'_> {
                 self.dereference(pointer, span)
             }
             Syntax::Call(callee, arguments) => {
-                let named = self.named(callee);
+                let named = self.callee(callee);
                 self.call(named, arguments, span, None)
             }
             Syntax::Unary(prefix, operand) => self.unary(*prefix, operand, span),
@@ -57,6 +57,7 @@ impl Checker<'_> {
                 self.error(4004, span, "expected one value", hint)
             }
             Syntax::Set(members) => self.members(members, span),
+            Syntax::Padded(_) => self.error(2102, span, "only the number of `str` has a width", "remove it"),
         }
     }
 
@@ -67,10 +68,22 @@ impl Checker<'_> {
         Expr::error(span)
     }
 
+    /// What stands ahead of `(`, or is called as a statement.
+    pub(super) fn callee<'a>(&mut self, syntax: &'a ast::Expr) -> Named<'a> {
+        match &syntax.kind {
+            Syntax::Name(name) if let Some(Meaning::Intrinsic(which)) = self.lookup(name) => Named::Intrinsic(which),
+            _ => self.named(syntax),
+        }
+    }
+
     pub(super) fn named<'a>(&mut self, syntax: &'a ast::Expr) -> Named<'a> {
         match &syntax.kind {
             Syntax::Name(name) => {
-                let meaning = self.lookup(name);
+                let meaning = match self.lookup(name) {
+                    // It is not called, so a variable such as `Pos` is meant, though it is declared further down.
+                    Some(Meaning::Intrinsic(_)) => self.lookup_ahead(name),
+                    meaning => meaning,
+                };
                 self.meant(meaning, name, syntax.span)
             }
             Syntax::Field(base, field) => {
@@ -290,6 +303,10 @@ impl Checker<'_> {
             Named::Routine(id) if let Some(result) = self.result_of(id) => {
                 self.load(self.variable_place(result, syntax.span))
             }
+            Named::Intrinsic(_) if let Syntax::Name(name) = &syntax.kind => self.unknown(name, 3007, "variable"),
+            Named::Value(value) if value.lone && !matches!(syntax.kind, Syntax::Integer(_) | Syntax::Text(_)) => {
+                return self.refuse_constant(syntax.span);
+            }
             Named::Value(value) => value,
             Named::Pool(_) => self.whole_pool(syntax.span),
             _ => Expr::number(0, syntax.span),
@@ -326,15 +343,21 @@ impl Checker<'_> {
         self.note_write(&place, false);
         let Some(id) = place.variable() else { return Some(place) };
         let variable = &self.tree.variables[id];
-        if variable.read_only {
-            let reason =
-                if variable.role == Role::Parameter { "it is a `const` parameter" } else { "it is a constant" };
-            return self.refuse_write(place.span, reason);
+        if variable.read_only && variable.role == Role::Parameter {
+            return self.refuse_write(place.span, "it is a `const` parameter");
+        } else if variable.read_only {
+            return self.refuse_constant(place.span);
         } else if self.context.counters.contains(&id) {
             let message = format!("{} counts an enclosing `for` loop", self.quote(place.span));
             self.error(3012, place.span, message, "use another variable, `break`, or a `while` loop");
         }
         Some(place)
+    }
+
+    fn refuse_constant(&mut self, span: Span) -> Option<Place> {
+        let hint = "typed constants are read-only too; declare a global with a first value: `var Level: byte = 1;`";
+        self.error(3006, span, format!("{} cannot be changed: it is a constant", self.quote(span)), hint);
+        None
     }
 
     fn refuse_write(&mut self, span: Span, reason: &str) -> Option<Place> {

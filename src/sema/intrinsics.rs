@@ -6,20 +6,20 @@ use super::designators::Named;
 use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::Span;
-use crate::syntax::ast;
+use crate::syntax::{MAX_HEIGHT, ast};
 use Intrinsic::*;
 
 #[derive(Clone, Copy, PartialEq)]
 #[rustfmt::skip]
 pub enum Intrinsic {
     Lo, Hi, Ord, Chr, Succ, Pred, Abs, Sqr, Odd, Min, Max, Trunc, Round, Frac, Assigned, SizeOf, Length, Low, High,
-    Spawn, Handle,
+    Spawn, Handle, Zero, Concat, Copy, Pos, UpCase, LowerCase, StringOfChar,
     // The procedures.
-    Inc, Dec, Include, Exclude, FillChar, Move, Assert, Exit, Dispose,
+    Inc, Dec, Include, Exclude, FillChar, Move, Assert, Exit, Dispose, SetLength, Insert, Delete, Str,
 }
 
 /// In the order of `Intrinsic`: the name, the least number of arguments, and all the parameters.
-pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 30] = [
+pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 41] = [
     ("lo", Lo, 1, &["Integer"]),
     ("hi", Hi, 1, &["Integer"]),
     ("ord", Ord, 1, &["Ordinal"]),
@@ -41,6 +41,13 @@ pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 30] = [
     ("high", High, 1, &["TypeOrVariable"]),
     ("spawn", Spawn, 1, &["Pool", "Variable"]),
     ("handle", Handle, 2, &["Pool", "Slot"]),
+    ("default", Zero, 1, &["Type"]),
+    ("concat", Concat, 1, &["Text", "..."]),
+    ("copy", Copy, 2, &["Text", "Index", "Count"]),
+    ("pos", Pos, 2, &["Part", "Text"]),
+    ("upcase", UpCase, 1, &["Text"]),
+    ("lowercase", LowerCase, 1, &["Text"]),
+    ("stringofchar", StringOfChar, 2, &["Letter", "Count"]),
     ("inc", Inc, 1, &["Variable", "Step"]),
     ("dec", Dec, 1, &["Variable", "Step"]),
     ("include", Include, 2, &["Set", "Member"]),
@@ -50,15 +57,19 @@ pub const INTRINSICS: [(&str, Intrinsic, usize, &[&str]); 30] = [
     ("assert", Assert, 1, &["Condition", "Message"]),
     ("exit", Exit, 0, &["Result"]),
     ("dispose", Dispose, 1, &["HandleOrPool", "Slot"]),
+    ("setlength", SetLength, 2, &["Variable", "Length"]),
+    ("insert", Insert, 3, &["Part", "Variable", "Index"]),
+    ("delete", Delete, 3, &["Variable", "Index", "Count"]),
+    ("str", Str, 2, &["Integer", "Variable"]),
 ];
 
 impl Checker<'_> {
     pub(super) fn intrinsic(&mut self, which: Intrinsic, arguments: &[ast::Expr], span: Span, out: Output) -> Expr {
         let (name, _, least, parameters) = INTRINSICS[which as usize];
         let is_procedure = which as usize >= Inc as usize;
-        if !(least..=parameters.len()).contains(&arguments.len()) {
-            let (usage, wanted) =
-                (format!("{name}({})", parameters.join(", ")), arguments.len().clamp(least, parameters.len()));
+        let most = if which == Concat { MAX_HEIGHT as usize } else { parameters.len() };
+        if !(least..=most).contains(&arguments.len()) {
+            let (usage, wanted) = (format!("{name}({})", parameters.join(", ")), arguments.len().clamp(least, most));
             self.abandon(arguments);
             return self.wrong_count(if is_procedure { 3016 } else { 3060 }, span, wanted, arguments.len(), &usage);
         }
@@ -71,6 +82,10 @@ impl Checker<'_> {
                     _ => self.slot_is_live(&arguments[0], &arguments[1]),
                 };
                 value.map_or(Expr::error(span), |value| value.at(span))
+            }
+            _ if which == Zero => self.zero(&arguments[0], span),
+            _ if matches!(which, Concat | Copy | Pos | UpCase | LowerCase | StringOfChar) => {
+                self.string_function(which, arguments, span).at(span)
             }
             _ if !is_procedure => self.function(which, arguments, span).at(span),
             Some(out) => {
@@ -122,6 +137,19 @@ impl Checker<'_> {
                 };
                 self.extreme(if which == Min { Operator::Lt } else { Operator::Gt }, value, other)
             }
+        }
+    }
+
+    /// `default(T)`
+    fn zero(&mut self, syntax: &ast::Expr, span: Span) -> Expr {
+        match self.named(syntax) {
+            Named::Type(ty) if self.types().is_structured(ty) => {
+                let zeros = self.rom("zeros", vec![0; self.types()[ty].size as usize].into(), ty, span);
+                self.load(zeros)
+            }
+            Named::Type(ty) => Expr::constant(0, ty, span),
+            Named::Unknown(name) => self.unknown(name, 4001, "type"),
+            _ => self.error(4001, syntax.span, "`default` takes a type", "name one, as in `default(TPoint)`"),
         }
     }
 
@@ -193,6 +221,7 @@ impl Checker<'_> {
             FillChar => self.fill(arguments, span, out),
             Move => self.move_bytes(arguments, span, out),
             Dispose => _ = self.dispose(arguments, span, out),
+            SetLength | Insert | Delete | Str => self.string_procedure(which, arguments, span, out),
             Assert => {
                 let condition = self.typed(&arguments[0], TypeId::BOOLEAN).at(span);
                 self.abandon(&arguments[1..]);

@@ -4,7 +4,7 @@ use super::Checker;
 use super::designators::Named;
 use super::tree::*;
 use super::types::{Kind, TypeId, within};
-use crate::syntax::ast::{self, Name};
+use crate::syntax::ast;
 use std::slice;
 
 impl Checker<'_> {
@@ -19,22 +19,18 @@ impl Checker<'_> {
         block
     }
 
-    fn counter(&mut self, name: &Name) -> Option<Place> {
-        self.target(&ast::Expr::new(ast::ExprKind::Name(name.clone()), name.span))
-    }
-
     fn new_loop(&mut self, variable: Place, [start, limit]: [Expr; 2], downward: bool, body: Vec<Statement>) -> For {
         For { id: self.loops.push(()), variable, start, limit, downward, checked: false, body }
     }
 
     pub(super) fn for_loop(
         &mut self,
-        name: &Name,
+        name: &ast::Expr,
         bounds: [&ast::Expr; 2],
         downward: bool,
         body: &ast::Statement,
     ) -> StatementKind {
-        let variable = self.counter(name).and_then(|place| self.require_ordinal(self.load(place)).into_place());
+        let variable = self.target(name).and_then(|place| self.require_ordinal(self.load(place)).into_place());
         let ty = variable.as_ref().map_or(TypeId::ERROR, |place| place.ty);
         let bounds = bounds.map(|syntax| {
             let bound = self.expression(syntax, Some(ty));
@@ -70,8 +66,14 @@ impl Checker<'_> {
     }
 
     /// `for X in` an ordinal type, a set, an array or a string.
-    pub(super) fn for_in(&mut self, name: &Name, syntax: &ast::Expr, body: &ast::Statement, out: &mut Vec<Statement>) {
-        let (variable, span) = (self.counter(name), syntax.span);
+    pub(super) fn for_in(
+        &mut self,
+        name: &ast::Expr,
+        syntax: &ast::Expr,
+        body: &ast::Statement,
+        out: &mut Vec<Statement>,
+    ) {
+        let (variable, span) = (self.target(name), syntax.span);
         let (ty, collection) = match self.named(syntax) {
             Named::Type(ty) => (ty, None),
             Named::Pool(pool) => {

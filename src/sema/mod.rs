@@ -27,11 +27,13 @@ mod scope;
 mod sets;
 mod slots;
 mod statements;
+mod string_routines;
 mod strings;
 pub mod tree;
 mod type_definitions;
 pub mod types;
 mod units;
+mod unknown;
 
 use crate::assets::Assets;
 use crate::diag::{Diagnostic, FileId, Sources, Span, catalogue};
@@ -80,6 +82,8 @@ pub struct Analysis {
     handled_pools: Vec<(scope::EntryId, Span)>,
     /// The procedural types, one for each signature.
     signatures: Vec<(TypeId, RoutineId)>,
+    /// The standard unit that offers each name. They are read at the first unknown name.
+    standard_names: Option<FxHashMap<String, &'static str>>,
     texts: FxHashMap<Vec<u8>, Place>,
     /// The library routines that are called, with the number of arguments.
     library_calls: IndexMap<(Library, &'static str), usize>,

@@ -107,7 +107,15 @@ impl Checker<'_> {
 
     pub(super) fn undefined(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Expr {
         let code = self.scalar_code(left.ty, self.scalar_code(right.ty, 4004));
+        let mixes = |test: &dyn Fn(TypeId) -> bool| {
+            [(left.ty, right.ty), (right.ty, left.ty)].into_iter().any(|(a, b)| test(a) && self.types().is_integer(b))
+        };
         let hint = match code {
+            _ if mixes(&|ty| matches!(self.kind(ty), Kind::String(_))) => super::strings::NUMBER_AS_TEXT,
+            _ if mixes(&|ty| ty == TypeId::CHAR) => {
+                "`ord` gives a letter's code, and `str(Number, Text)` a number's digits"
+            }
+            _ if mixes(&|ty| self.types().is_enum(ty)) => "step with `succ` and `pred`, or take its number with `ord`",
             4013 => "work on the array's elements",
             4025 => "work on the record's fields",
             _ => "convert an operand, with `ord`, `trunc` or a cast",

@@ -103,9 +103,28 @@ impl Checker<'_> {
                 }
                 _ => self.ty(&group.ty),
             };
-            parameters.extend(group.names.iter().map(|name| Parameter { name: self.spelling(name.span), mode, ty }));
+            let default = group.default.as_ref().map(|value| self.default_argument(value, mode, ty));
+            if default.is_none() && parameters.last().is_some_and(|last: &Parameter| last.default.is_some()) {
+                let hint = "put the parameters that have defaults last";
+                self.error(3066, group.names[0].span, "this parameter needs a default too", hint);
+            }
+            let parameter =
+                |name: &Name| Parameter { name: self.spelling(name.span), mode, ty, default: default.clone() };
+            parameters.extend(group.names.iter().map(parameter));
         }
         Signature { parameters, result: heading.result.as_ref().map(|ty| self.ty(ty)) }
+    }
+
+    fn default_argument(&mut self, syntax: &ast::Expr, mode: Mode, ty: TypeId) -> Expr {
+        if matches!(mode, Mode::Var | Mode::Out) || matches!(self.kind(ty), Kind::OpenArray(_)) {
+            let hint = "only a value or `const` parameter that is no open array can have one";
+            self.error(3066, syntax.span, "this parameter cannot have a default", hint)
+        } else if self.types().is_structured(ty) {
+            let value = self.expression(syntax, Some(ty));
+            self.require_constant(value)
+        } else {
+            self.scalar_constant(syntax, ty)
+        }
     }
 
     fn new_routine(&mut self, name: String, span: Span, signature: Signature) -> RoutineId {
@@ -113,7 +132,7 @@ impl Checker<'_> {
         let Tree { types, variables, routines, .. } = &mut self.tree;
         let local = |name: &str, ty, role| Variable::new(name, span, ty, role, Storage::Local(id));
         let mut parameters = Vec::new();
-        for &Parameter { ref name, mode, ty } in &signature.parameters {
+        for &Parameter { ref name, mode, ty, .. } in &signature.parameters {
             let is_open = matches!(types[ty].kind, Kind::OpenArray(_));
             let high =
                 is_open.then(|| variables.push(local(&format!("{name}_high"), TypeId::SMALLINT, Role::Parameter)));

@@ -4,7 +4,7 @@ use super::intrinsics::{INTRINSICS, Intrinsic};
 use super::pools::Pool;
 use super::tree::{Expr, Place, RoutineId, VariableId, ids};
 use super::types::{TypeId, Types};
-use super::{Analysis, Checker, MAX_DIAGNOSTICS};
+use super::{Analysis, Checker};
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{Declaration, Name};
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -67,23 +67,6 @@ pub enum Meaning {
     Intrinsic(Intrinsic),
 }
 
-/// Names that Free Pascal knows and nespc does not, with what to do instead.
-const MISSING: [(&str, &str); 10] = [
-    (
-        "real single double extended currency sqrt sin cos arctan exp ln pi",
-        "there is no floating point; use `fixed` or `longfixed`, and the unit `Maths`",
-    ),
-    ("int64 qword uint64", "the widest types are `longint` and `longword`; expressions are exact to 64 bits"),
-    ("new getmem freemem setlength", "there is no heap; use an array of fixed size, or a pool"),
-    ("write writeln read readln", "there is no console; draw with `nes.set_tile`, and read the pads"),
-    ("text textfile file assign rewrite", "there are no files; use a constant array"),
-    ("ansistring unicodestring widestring", "use `string[N]`"),
-    ("random randomize", "use the unit `Maths`"),
-    ("copy concat delete insert upcase", "join strings with `+`, and index their characters"),
-    ("halt", "a game never ends; use `exit`, or an endless loop"),
-    ("tobject variant", "use a record"),
-];
-
 impl Entry {
     pub fn resolved(span: Span, meaning: Meaning) -> Self {
         let is_type = matches!(meaning, Meaning::Type(_));
@@ -100,6 +83,12 @@ impl Analysis {
             ("integer", Meaning::Type(TypeId::SMALLINT)),
             ("cardinal", Meaning::Type(TypeId::LONGWORD)),
             ("dword", Meaning::Type(TypeId::LONGWORD)),
+            ("uint8", Meaning::Type(TypeId::BYTE)),
+            ("int8", Meaning::Type(TypeId::SHORTINT)),
+            ("uint16", Meaning::Type(TypeId::WORD)),
+            ("int16", Meaning::Type(TypeId::SMALLINT)),
+            ("uint32", Meaning::Type(TypeId::LONGWORD)),
+            ("int32", Meaning::Type(TypeId::LONGINT)),
             ("shortstring", Meaning::Type(TypeId::STRING)),
             ("pbyte", Meaning::Type(self.tree.types.pointer_to(TypeId::BYTE))),
             ("pword", Meaning::Type(self.tree.types.pointer_to(TypeId::WORD))),
@@ -116,12 +105,12 @@ impl Analysis {
 }
 
 impl Names {
-    fn chain(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
+    pub fn chain(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
         std::iter::successors(Some(&self.scopes[scope]), |scope| Some(&self.scopes[scope.parent?]))
     }
 
     /// The tables to search, nearest first, and whether all of each is visible.
-    fn tables(&self, scope: ScopeId) -> impl Iterator<Item = (&Scope, bool)> {
+    pub fn tables(&self, scope: ScopeId) -> impl Iterator<Item = (&Scope, bool)> {
         self.chain(scope).flat_map(|scope| {
             [(scope, true)].into_iter().chain(scope.units.iter().rev().map(|unit| (&self.scopes[unit.1], false)))
         })
@@ -200,6 +189,11 @@ impl Checker<'_> {
         })
     }
 
+    /// Likewise, as if every declaration had been passed.
+    pub(super) fn lookup_ahead(&mut self, name: &Name) -> Option<Meaning> {
+        self.names.find(self.context.scope, &name.key, |_| true).map(|id| self.meaning(id, name.span))
+    }
+
     pub(super) fn nearest_entry(&self, name: &Name) -> Option<EntryId> {
         let (scope, at) = (self.context.scope, name.span);
         let is_ahead = |entry: &Entry| !entry.is_ordered || entry.span.file != at.file || entry.span.start < at.start;
@@ -229,48 +223,5 @@ impl Checker<'_> {
         let &id = self.names.scopes[unit].names.get(&name.key)?;
         let is_inside = self.names.chain(self.context.scope).any(|scope| std::ptr::eq(scope, &self.names.scopes[unit]));
         (is_inside || self.names.entries[id].exported).then(|| self.meaning(id, name.span))
-    }
-
-    /// Reports a name that means nothing. `what` is what it should have been.
-    pub(super) fn unknown(&mut self, name: &Name, code: u16, what: &str) -> Expr {
-        let scope = self.context.scope;
-        let in_unknown_record = self.context.records.iter().any(|record| record.ty == TypeId::ERROR);
-        if self.errors > 0 && (in_unknown_record || self.names.chain(scope).any(|scope| scope.incomplete)) {
-            return self.skipped(name.span);
-        }
-        let quoted = self.quote(name.span);
-        let declared = self.names.tables(scope).flat_map(|(table, is_own)| {
-            let entries = table.names.iter().map(|(key, &id)| (key.as_str(), &self.names.entries[id]));
-            let offered =
-                entries.filter(move |(_, entry)| (is_own || entry.exported) && (entry.is_type || code != 4001));
-            offered.map(|(key, &Entry { span, .. })| match span == Span::default() {
-                true => key,
-                false => &self.sources[span.file].text[span.range()],
-            })
-        });
-        let fields = self.context.records.iter().flat_map(|record| self.field_names(record.ty));
-        let missing = MISSING.iter().find(|row| row.0.split(' ').any(|word| word == name.key));
-        let hint = self.suggest(name, declared.chain(fields), "declare it, or add the unit that does to `uses`");
-        let (message, hint) = match missing.filter(|_| code != 3007) {
-            Some(row) => (format!("nespc has no {quoted}"), row.1.to_owned()),
-            None => (format!("unknown {what} {quoted}"), hint),
-        };
-        self.error(code, name.span, message, hint)
-    }
-
-    pub(super) fn field_names(&self, record: TypeId) -> impl Iterator<Item = &str> {
-        self.types().fields(record).map(|field| field.name.as_str())
-    }
-
-    /// "Did you mean", or else another hint.
-    pub(super) fn suggest(&self, name: &Name, known: impl Iterator<Item: AsRef<str>>, otherwise: &str) -> String {
-        let (length, tolerance) = (name.key.len(), (name.key.len() + 1) / 3);
-        if self.errors > MAX_DIAGNOSTICS || length > 64 {
-            return otherwise.to_owned();
-        }
-        let near = known.filter(|known| known.as_ref().len().abs_diff(length) <= tolerance);
-        let scored = near.map(|known| (strsim::osa_distance(&known.as_ref().to_lowercase(), &name.key), known));
-        let best = scored.filter(|scored| (1..=tolerance).contains(&scored.0)).min_by_key(|scored| scored.0);
-        best.map_or(otherwise.to_owned(), |best| format!("did you mean `{}`?", best.1.as_ref()))
     }
 }

@@ -30,12 +30,19 @@ impl Checker<'_> {
                 let value = self.expression(value, place.as_ref().map(|place| place.ty));
                 return out.extend(place.map(|place| Statement { span, ..self.store(place, value) }));
             }
+            Syntax::Update(target, operator, value) => {
+                let place = self.target(target).map(|place| self.bind(place, out));
+                let value = self.expression(value, None);
+                let Some(place) = place else { return };
+                let value = self.binary(*operator, self.load(place.clone()), value);
+                return out.push(Statement { span, ..self.store(place, value) });
+            }
             Syntax::Call(call) => {
                 let (callee, arguments) = match &call.kind {
                     ast::ExprKind::Call(callee, arguments) => (&**callee, &arguments[..]),
                     _ => (call, &[][..]),
                 };
-                let callee = self.named(callee);
+                let callee = self.callee(callee);
                 let value = self.call(callee, arguments, span, Some(out));
                 if value.is_error() {
                     self.skipped(span);
@@ -96,7 +103,12 @@ impl Checker<'_> {
         arms: &[(Vec<ast::Member>, ast::Statement)],
         otherwise: Option<&[ast::Statement]>,
     ) -> StatementKind {
-        let selector = self.ordinal(selector, None);
+        let selector = match self.expression(selector, None) {
+            text if matches!(self.kind(text.ty), Kind::String(_)) => {
+                self.wrong_type(&text, "an ordinal", 4004, "compare strings with `if`, or choose by an enum")
+            }
+            value => self.require_ordinal(value),
+        };
         let (mut labels, mut bodies) = (Vec::<((Int, Int, usize), Span)>::new(), Vec::new());
         for (members, body) in arms {
             for (first, last) in members {

@@ -4,6 +4,18 @@ use super::Checker;
 use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::Span;
+use std::iter::successors;
+
+pub const NUMBER_AS_TEXT: &str = "`IntToStr`, in the unit `Numbers`, gives a number as text";
+
+fn is_same_place(a: &Place, b: &Place) -> bool {
+    let has_same_root = match (&a.root, &b.root) {
+        (Root::Variable(a), Root::Variable(b)) => a == b,
+        (Root::Alias(a, _), Root::Alias(b, _)) => a == b,
+        _ => false,
+    };
+    has_same_root && (a.offset, a.ty) == (b.offset, b.ty) && a.subscripts.is_empty() && b.subscripts.is_empty()
+}
 
 impl Checker<'_> {
     /// A literal of one character is a `char`.
@@ -40,8 +52,21 @@ impl Checker<'_> {
         Some(Expr::constant(code.into(), TypeId::CHAR, element.span))
     }
 
-    fn capacity(&self, ty: TypeId) -> u8 {
+    pub(super) fn capacity(&self, ty: TypeId) -> u8 {
         if let Kind::String(capacity) = *self.kind(ty) { capacity } else { 1 }
+    }
+
+    /// The most that a string can hold. In a table of strings, that is the longest of them.
+    pub(super) fn longest(&self, string: &Place) -> u8 {
+        if let Some(Variable { storage: Storage::Rom(data), ty, .. }) =
+            string.variable().map(|id| &self.tree.variables[id])
+        {
+            let inner = |&ty: &TypeId| if let Kind::Array(_, element) = *self.kind(ty) { Some(element) } else { None };
+            if successors(Some(*ty), inner).last() == Some(string.ty) {
+                return data.bytes.iter().step_by(self.types()[string.ty].size as usize).copied().max().unwrap_or(0);
+            }
+        }
+        self.capacity(string.ty)
     }
 
     /// Any text as a string in memory.
@@ -61,6 +86,9 @@ impl Checker<'_> {
             return place;
         }
         match value.kind {
+            ExprKind::Pending(Pending::Joined(parts)) => {
+                self.computed(value.ty, span, |checker, joined| checker.join_into(joined.clone(), parts))
+            }
             ExprKind::Load(place) if matches!(self.kind(value.ty), Kind::String(_)) => *place,
             _ => {
                 let ty = self.tree.types.string(1);
@@ -75,6 +103,7 @@ impl Checker<'_> {
 
     /// Likewise, cut to a capacity.
     pub(super) fn string_within(&mut self, value: Expr, capacity: u8) -> Place {
+        let value = self.cut_join(value, capacity);
         let place = self.string_place(value);
         if self.capacity(place.ty) <= capacity {
             return place;
@@ -83,11 +112,56 @@ impl Checker<'_> {
         self.computed(ty, place.span, |checker, cut| vec![checker.string_call("assignstring", cut.clone(), place)])
     }
 
+    /// Strings that are joined need no more room than their destination has.
+    fn cut_join(&mut self, mut value: Expr, capacity: u8) -> Expr {
+        if matches!(value.kind, ExprKind::Pending(Pending::Joined(_))) && self.capacity(value.ty) > capacity {
+            value.ty = self.tree.types.string(capacity);
+        }
+        value
+    }
+
     fn string_call(&mut self, routine: &'static str, target: Place, source: Place) -> Statement {
-        let span = target.span.to(source.span);
+        self.change_string(routine, target, vec![Expr::address(source, Access::Read)])
+    }
+
+    /// Calls a routine that takes a string and its capacity first.
+    pub(super) fn change_string(&mut self, routine: &'static str, target: Place, others: Vec<Expr>) -> Statement {
+        let span = others.iter().fold(target.span, |span, other| span.to(other.span));
         let capacity = Expr::number(self.capacity(target.ty), span);
-        let arguments = vec![Expr::address(target, Access::Write), capacity, Expr::address(source, Access::Read)];
+        let arguments = [Expr::address(target, Access::Write), capacity].into_iter().chain(others).collect();
         self.system(routine, arguments, TypeId::VOID, span).evaluated()
+    }
+
+    pub(super) fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        let Some((a, b)) = a.variable().zip(b.variable()).filter(|(a, b)| a != b) else { return true };
+        let is_direct = |variable: &Variable| !variable.by_reference && !variable.volatile;
+        // No argument of this routine can lead there. A result is always a temporary of the caller.
+        let is_private = |variable: &Variable| {
+            let is_own = variable.owner() == Some(self.context.routine);
+            matches!(variable.storage, Storage::Rom(_))
+                || is_own && (is_direct(variable) || variable.role == Role::Result)
+        };
+        let both = [a, b].map(|id| &self.tree.variables[id]);
+        !both.into_iter().all(is_direct) && !both.into_iter().any(is_private)
+    }
+
+    /// As in Free Pascal, all the parts are found before any is read.
+    fn join_into(&mut self, target: Place, parts: Vec<Place>) -> Vec<Statement> {
+        let mut out = Vec::new();
+        let target = self.bind(target, &mut out);
+        let parts: Vec<_> = parts.into_iter().map(|part| self.bind(part, &mut out)).collect();
+        for (number, part) in parts.into_iter().enumerate() {
+            if number > 0 {
+                out.push(self.string_call("appendstring", target.clone(), part));
+            } else if !is_same_place(&target, &part) {
+                out.push(self.string_call("assignstring", target.clone(), part));
+            }
+        }
+        out
+    }
+
+    fn can_join_in_place(&self, target: &Place, parts: &[Place]) -> bool {
+        parts.iter().skip(is_same_place(target, &parts[0]).into()).all(|part| !self.may_overlap(target, part))
     }
 
     pub(super) fn store_string(&mut self, place: Place, value: Expr) -> Statement {
@@ -100,7 +174,14 @@ impl Checker<'_> {
             Some(text) if text.is_empty() => {
                 StatementKind::Assign(place.part(0, TypeId::CHAR), Expr::number(0, span)).at(span)
             }
+            _ if let ExprKind::Pending(Pending::Joined(parts)) = &value.kind
+                && self.can_join_in_place(&place, parts) =>
+            {
+                let always = Expr::constant(1, TypeId::BOOLEAN, span);
+                StatementKind::If(vec![(always, self.join_into(place, parts.clone()))], Vec::new()).at(span)
+            }
             _ => {
+                let value = self.cut_join(value, self.capacity(place.ty));
                 let source = self.string_place(value);
                 self.string_call("assignstring", place, source)
             }
@@ -115,24 +196,18 @@ impl Checker<'_> {
                 _ => self.error(4003, span, "this text is longer than memory", "shorten it"),
             };
         }
-        let (left, right) = (self.string_place(left), self.string_place(right));
-        let capacity = self.capacity(left.ty).saturating_add(self.capacity(right.ty));
-        let ty = self.tree.types.string(capacity);
-        let joined = match left.root {
-            // A chain of `+` builds one string, which grows to hold each part.
-            Root::Temporary(mut statements, variable)
-                if statements.len() > 1 && left.ty == self.tree.variables[variable].ty =>
-            {
-                self.tree.variables[variable].ty = ty;
-                statements.push(self.string_call("appendstring", self.variable_place(variable, span), right));
-                Place::new(Root::Temporary(statements, variable), ty, span)
+        let (mut parts, mut capacity) = (Vec::new(), 0u8);
+        for value in [left, right] {
+            if let ExprKind::Pending(Pending::Joined(more)) = value.kind {
+                capacity = capacity.saturating_add(self.capacity(value.ty));
+                parts.extend(more);
+            } else {
+                let part = self.string_place(value);
+                capacity = capacity.saturating_add(self.longest(&part));
+                parts.push(part);
             }
-            _ => self.computed(ty, span, |checker, joined| {
-                let first = checker.string_call("assignstring", joined.clone(), left);
-                vec![first, checker.string_call("appendstring", joined.clone(), right)]
-            }),
-        };
-        self.load(joined)
+        }
+        Expr::pending(Pending::Joined(parts), self.tree.types.string(capacity), span)
     }
 
     pub(super) fn compare_strings(&mut self, operator: Operator, left: Expr, right: Expr) -> Expr {

@@ -136,6 +136,7 @@ pub struct Parameter {
     pub name: String,
     pub mode: Mode,
     pub ty: TypeId,
+    pub default: Option<Expr>,
 }
 
 #[derive(Default)]
@@ -302,6 +303,8 @@ pub enum Pending {
     /// An exact fraction.
     Ratio(Box<[Expr; 2]>),
     Text(Vec<u8>),
+    /// Strings that are to be joined.
+    Joined(Vec<Place>),
     Members(Vec<(Expr, Option<Expr>)>),
 }
 

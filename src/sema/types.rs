@@ -76,6 +76,7 @@ impl TypeId {
     pub const NIL: Self = Self(4);
     pub const MEMBERS: Self = Self(5);
     pub const BYTE: Self = Self(6);
+    pub const SHORTINT: Self = Self(7);
     pub const WORD: Self = Self(8);
     pub const SMALLINT: Self = Self(9);
     pub const LONGWORD: Self = Self(10);

@@ -199,8 +199,7 @@ impl Checker<'_> {
             return Err(Diagnostic::too_deep("the chain of units", MAX_NESTING));
         }
         let Some(file) = self.loader.unit(&spelling, name.span.file, self.sources)? else {
-            let hint = format!("put `{}.pas` beside the program, or name its folder with `-I`", name.key);
-            return Err(Diagnostic::error(3070, format!("cannot find the unit `{spelling}`")).hint(hint));
+            return Err(self.unknown_unit(name));
         };
         let unit = self.units.all.len();
         self.units.by_name.insert(name.key.clone(), unit);

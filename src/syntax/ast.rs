@@ -102,6 +102,8 @@ pub enum Mode {
 pub struct Group {
     pub names: Vec<Name>,
     pub ty: Type,
+    /// The value of a parameter that a call leaves out.
+    pub default: Option<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -142,6 +144,8 @@ pub enum StatementKind {
     Error,
     Block(Vec<Statement>),
     Assign(Expr, Expr),
+    /// `X += 1`
+    Update(Expr, Operator, Expr),
     Call(Expr),
     Break,
     Continue,
@@ -151,14 +155,14 @@ pub enum StatementKind {
     While(Expr, Box<Statement>),
     Repeat(Vec<Statement>, Expr),
     For {
-        variable: Name,
+        variable: Expr,
         start: Expr,
         limit: Expr,
         downward: bool,
         body: Box<Statement>,
     },
     ForIn {
-        variable: Name,
+        variable: Expr,
         collection: Expr,
         body: Box<Statement>,
     },
@@ -204,6 +208,8 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Record(Vec<(Name, Expr)>),
     Set(Vec<Member>),
+    /// `X:Width`, in a call of `str`.
+    Padded(Box<[Expr; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -278,6 +284,7 @@ impl Expr {
             ExprKind::Index(base, list) | ExprKind::Call(base, list) => base.height.max(tallest(list)),
             ExprKind::Chain(operands, operators) => tallest(operands) + operators.len() as u32,
             ExprKind::List(list) => tallest(list),
+            ExprKind::Padded(both) => tallest(&**both),
             ExprKind::Record(fields) => tallest(fields.iter().map(|field| &field.1)),
             ExprKind::Set(members) => {
                 tallest(members.iter().flat_map(|(low, high)| high.iter().chain([low]))) + members.len() as u32

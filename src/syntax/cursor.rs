@@ -17,11 +17,14 @@ pub struct Stream<'a> {
     diagnostics: RefCell<Vec<Diagnostic>>,
     /// A fault ahead of this token only echoes one that was reported.
     quiet_until: Cell<usize>,
+    /// The first `begin` whose `end` stands further left, and so may be another's.
+    unclosed: Cell<Option<Span>>,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(tokens: Vec<Token>, diagnostics: Vec<Diagnostic>, sources: &'a Sources) -> Self {
-        Self { tokens, sources, diagnostics: RefCell::new(diagnostics), quiet_until: Cell::new(0) }
+        let diagnostics = RefCell::new(diagnostics);
+        Self { tokens, sources, diagnostics, quiet_until: Cell::new(0), unclosed: Cell::new(None) }
     }
 
     pub fn start(&self) -> Cursor<'_> {
@@ -141,24 +144,61 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expected(self, what: &str) -> Fault<'a> {
+        let lacks_end = matches!((what, self.text()), ("`end`", _) | ("`;`", "."));
+        if !lacks_end {
+            return self.expected_but(what, &self.cure(what));
+        }
+        let mut fault = self.expected_but(what, "an `end` is missing: each `begin` and `case` needs its own");
+        if let Some(begin) = self.stream.unclosed.take() {
+            *fault.diagnostic = fault.diagnostic.related(begin, "by its indentation, this has no `end`");
+        }
+        fault
+    }
+
+    /// Knows the habits that people bring from other languages.
+    fn cure(self, what: &str) -> String {
+        let previous = Self { at: self.at.saturating_sub(1), ..self };
+        let cure = match (what, previous.text(), self.text()) {
+            ("`:=`", _, "=") => "`:=` assigns, and `=` compares",
+            ("`:=`", _, sign @ ("+" | "-")) if self.next().text() == sign => "count with `inc(X)` and `dec(X)`",
+            (_, _, ":=") if what != "a statement" => "`:=` assigns; `=` compares, and gives a declaration its value",
+            ("a statement", _, "else") => "remove the `;` ahead of `else`",
+            ("an expression", "=", "=") => "a single `=` compares",
+            (_, "return", _) => "`exit(Value)` leaves a function with its result",
+            (_, _, "elseif" | "elsif" | "elif") => "write `else if`",
+            ("`do`", _, "step" | "by") => "a `for` loop counts by one; multiply its variable, or use `while`",
+            ("a name", _, word) if is_reserved(word) => {
+                return format!("`{word}` is a reserved word; choose another name");
+            }
+            _ => return format!("write {what} here"),
+        };
+        cure.to_owned()
+    }
+
+    pub fn expected_but(self, what: &str, hint: &str) -> Fault<'a> {
         let span = self.span();
         let found = match self.token().kind {
             Kind::End => "the end of the file".to_owned(),
             _ => format!("`{:.40}`", &self.stream.sources[span.file].text[span.range()]),
         };
-        let hint = match (what, self.text()) {
-            ("`:=`", "=") => "`:=` assigns, and `=` compares".to_owned(),
-            (_, ":=") if what != "a statement" => {
-                "`:=` assigns; `=` compares, and gives a declaration its value".to_owned()
-            }
-            ("a statement", "else") => "remove the `;` ahead of `else`".to_owned(),
-            ("a name", word) if is_reserved(word) => format!("`{word}` is a reserved word; choose another name"),
-            _ => format!("write {what} here"),
-        };
         // A mark that is missing from the end of a line belongs to that line.
         let trails = matches!(what, "`;`" | "`)`" | "`]`" | "`then`" | "`do`" | "`of`") && self.starts_line();
         let diagnostic = Diagnostic::error(2102, format!("expected {what}, found {found}")).hint(hint);
         self.fault(diagnostic.at(if trails { self.previous_span() } else { span }))
+    }
+
+    /// The blanks that start this token's line.
+    fn indentation(self) -> usize {
+        let span = self.span();
+        let file = &self.stream.sources[span.file];
+        file.line_text(file.line_at(span.start)).bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    }
+
+    /// Remembers this `begin` if the `end` that it has taken looks like another's.
+    pub fn note_end(self, end: Self) {
+        if self.stream.unclosed.get().is_none() && end.starts_line() && end.indentation() < self.indentation() {
+            self.stream.unclosed.set(Some(self.span()));
+        }
     }
 
     /// Skips to the first token that `stops`, outside any block that opens on the way.

@@ -232,7 +232,7 @@ fn heading(input: Cursor, is_function: bool) -> Parsed<Heading> {
     Ok((rest, Heading { parameters, result }))
 }
 
-/// parameters = ["var" | "const" | "out"] group
+/// parameters = ["var" | "const" | "out"] group ["=" expression]
 fn parameters(input: Cursor) -> Parsed<(Mode, Group)> {
     let mode = match input.text() {
         "var" => Mode::Var,
@@ -246,15 +246,18 @@ fn parameters(input: Cursor) -> Parsed<(Mode, Group)> {
         return first.unsupported("untyped parameters", "give it a type, such as `array of byte`").fail();
     }
     let (rest, group) = group(first)?;
-    if rest.text() == "=" {
-        return rest.unsupported("default parameters", "pass the value in each call").fail();
+    if rest.text() == "," {
+        return rest
+            .expected_but("`;` or `)`", "`;` parts parameters that each have a type: `(A: byte; B: word)`")
+            .fail();
     }
-    Ok((rest, (mode, group)))
+    let (rest, default) = after("=", expression).parse(rest)?;
+    Ok((rest, (mode, Group { default, ..group })))
 }
 
 /// group = name {"," name} ":" type
 fn group(input: Cursor) -> Parsed<Group> {
-    separated_pair(list(",", name), mark(":"), ty).map(|(names, ty)| Group { names, ty }).parse(input)
+    separated_pair(list(",", name), mark(":"), ty).map(|(names, ty)| Group { names, ty, default: None }).parse(input)
 }
 
 fn ty(input: Cursor) -> Parsed<Type> {
@@ -308,7 +311,7 @@ fn named_or_subrange(input: Cursor) -> Parsed<TypeKind> {
             ExprKind::Name(unit) => TypeKind::Named { unit: Some(unit), name },
             _ => return rest.expected("`..`").fail(),
         },
-        _ => return rest.expected("`..`").fail(),
+        _ => return rest.expected_but("`..`", "give the first value and the last, as in `0..9`").fail(),
     };
     Ok((rest, kind))
 }

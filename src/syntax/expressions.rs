@@ -82,7 +82,8 @@ fn selectors<'a>(start: Cursor<'a>, (mut rest, mut expr): (Cursor<'a>, Expr)) ->
                 (after, ExprKind::Index(Box::new(expr), indexes))
             }
             "(" => {
-                let (after, arguments) = bracketed(["(", ",", ")"], argument).parse(rest)?;
+                let takes_width = matches!(&expr.kind, ExprKind::Name(name) if name.key == "str");
+                let (after, arguments) = bracketed(["(", ",", ")"], |at| argument(at, takes_width)).parse(rest)?;
                 (after, ExprKind::Call(Box::new(expr), arguments))
             }
             "^" => (rest.next(), ExprKind::Dereference(Box::new(expr))),
@@ -92,12 +93,15 @@ fn selectors<'a>(start: Cursor<'a>, (mut rest, mut expr): (Cursor<'a>, Expr)) ->
     }
 }
 
-fn argument(input: Cursor) -> Parsed<Expr> {
+fn argument(input: Cursor, takes_width: bool) -> Parsed<Expr> {
     let (rest, value) = expression(input)?;
-    if rest.text() == ":" {
-        return rest.unsupported("`write`, nor its field widths", "convert numbers with the unit `Numbers`").fail();
+    if rest.text() != ":" {
+        return Ok((rest, value));
+    } else if !takes_width {
+        return rest.unsupported("`write`, nor its field widths", "`str(X:Width, Text)` gives a number as text").fail();
     }
-    Ok((rest, value))
+    let (rest, width) = expression(rest.next())?;
+    node(input, rest, ExprKind::Padded(Box::new([value, width])))
 }
 
 fn primary(input: Cursor) -> Parsed<Expr> {

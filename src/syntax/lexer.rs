@@ -4,7 +4,7 @@ use super::ast::AsmPiece;
 use crate::diag::{Diagnostic, Span};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while, take_while1};
-use nom::character::complete::{anychar, char, digit1, satisfy};
+use nom::character::complete::{anychar, char, digit1, hex_digit1, satisfy};
 use nom::combinator::{opt, recognize};
 use nom::multi::{fold_many0, many1};
 use nom::sequence::preceded;
@@ -65,6 +65,7 @@ pub fn lexeme(text: &str) -> Lexed<'_, Lexeme<'_>> {
         word.map(|word| Lexeme::Token(Kind::Word(word.to_lowercase()))),
         comment,
         symbol,
+        foreign_literal,
         number,
         string,
         anychar.map(stray),
@@ -94,7 +95,16 @@ fn stray<'a>(character: char) -> Lexeme<'a> {
         '}' => "this brace closes no comment; remove it",
         _ => "remove it, or put it in a comment or a string",
     };
-    fault(1000, format!("stray character `{}`", character.escape_debug()), hint)
+    let shown = if character.is_ascii_graphic() { character.to_string() } else { character.escape_debug().to_string() };
+    fault(1000, format!("stray character `{shown}`"), hint)
+}
+
+/// `0x1F` and `"text"`, as other languages have them.
+fn foreign_literal(text: &str) -> Lexed<'_, Lexeme<'_>> {
+    let hexadecimal = preceded(tag("0x"), hex_digit1)
+        .map(|digits| fault(1000, "Pascal has no `0x`", &format!("write `${digits:.16}`")));
+    let quoted = (char('"'), take_till(|c| matches!(c, '"' | '\n' | '\r')), char('"')).map(|_| stray('"'));
+    alt((hexadecimal, quoted)).parse(text)
 }
 
 fn symbol(text: &str) -> Lexed<'_, Lexeme<'_>> {

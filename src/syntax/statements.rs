@@ -1,7 +1,7 @@
 //! Statements. A fault in a statement's head leaves its body to be read as usual.
 
-use super::ast::{Expr, ExprKind, Statement, StatementKind};
-use super::cursor::{Cursor, Parsed, list, mark, name};
+use super::ast::{Expr, ExprKind, Member, Statement, StatementKind};
+use super::cursor::{Cursor, Parsed, after, list, mark, name};
 use super::expressions::{designator, expression, member, operator};
 use super::lexer::Kind;
 use nom::Parser;
@@ -45,13 +45,14 @@ fn ends_statement(input: Cursor) -> bool {
 /// block = "begin" statements "end"
 pub fn block(input: Cursor) -> (Cursor, Vec<Statement>) {
     let (rest, list) = statements(input.insist("begin"));
+    input.note_end(rest);
     (rest.insist("end"), list)
 }
 
 pub fn statement(input: Cursor) -> (Cursor, Statement) {
     let (rest, kind) = input.recover(|input| input.nested(statement_kind), ends_statement);
     let kind = kind.unwrap_or(StatementKind::Error);
-    let is_simple = matches!(kind, StatementKind::Assign(..) | StatementKind::Call(_));
+    let is_simple = matches!(kind, StatementKind::Assign(..) | StatementKind::Update(..) | StatementKind::Call(_));
     (rest, Statement { kind, span: if is_simple { input.until(rest) } else { input.span() } })
 }
 
@@ -112,7 +113,7 @@ fn is_keyword(input: Cursor) -> bool {
         depth += i32::from(at.text() == "(") - i32::from(at.text() == ")");
         at = at.next();
     }
-    let selects = at.is_at(input.next()) && matches!(at.text(), ":=" | "[" | "." | "^" | "+=" | "-=");
+    let selects = at.is_at(input.next()) && matches!(at.text(), ":=" | "[" | "." | "^" | "+=" | "-=" | "*=" | "/=");
     !selects && !ends_statement(at)
 }
 
@@ -124,23 +125,24 @@ fn or_error(expr: Option<Expr>, at: Cursor) -> Expr {
 fn head<'a>(input: Cursor<'a>, keyword: &'static str) -> (Cursor<'a>, Expr) {
     let stops = |at: Cursor| matches!(at.text(), "begin" | "then" | "do" | "of") || ends_statement(at);
     let (rest, expr) = input.recover(expression, stops);
-    let rest = match rest.text() == keyword || rest.starts_line() {
-        true => rest.insist(keyword),
-        false => rest.insist(keyword).skip_to(stops).past("then").past("do").past("of"),
-    };
-    (rest, or_error(expr, input))
+    if rest.text() == keyword || rest.starts_line() {
+        return (rest.insist(keyword), or_error(expr, input));
+    }
+    // What was read may be only the start of the expression, and of another type.
+    (rest.insist(keyword).skip_to(stops).past("then").past("do").past("of"), or_error(None, input))
 }
 
-/// simple = designator [":=" expression]
+/// simple = designator [(":=" | "+=" | "-=" | "*=" | "/=") expression]
 fn simple(input: Cursor) -> Parsed<StatementKind> {
     let (rest, target) = designator(input)?;
     match rest.text() {
-        ":=" => {
+        sign @ (":=" | "+=" | "-=" | "*=" | "/=") => {
             let (after, value) = rest.next().recover(expression, ends_statement);
-            Ok((after, StatementKind::Assign(target, or_error(value, rest))))
-        }
-        "+=" | "-=" | "*=" | "/=" => {
-            rest.unsupported(&format!("`{}`", rest.text()), "use `inc`, `dec` or a plain assignment").fail()
+            let kind = match operator(&sign[..1]) {
+                Some(operator) => StatementKind::Update(target, operator, or_error(value, rest)),
+                None => StatementKind::Assign(target, or_error(value, rest)),
+            };
+            Ok((after, kind))
         }
         text if operator(text).is_some() && !rest.starts_line() => rest.expected("`:=`").fail(),
         _ if !ends_statement(rest) && !rest.starts_line() => rest.expected("`:=` or `;`").fail(),
@@ -165,12 +167,16 @@ fn conditional(mut input: Cursor) -> (Cursor, StatementKind) {
     }
 }
 
-/// for = "for" name (":=" expression ("to" | "downto") | "in") expression "do" statement
+/// for = "for" [name "."] name (":=" expression ("to" | "downto") | "in") expression "do" statement
 fn for_loop(input: Cursor) -> Parsed<StatementKind> {
     if input.text() == "var" {
         return input.unsupported("declarations among statements", "declare it ahead of `begin`").fail();
     }
-    let (rest, variable) = name(input)?;
+    let (rest, (first, second)) = (name, after(".", name)).parse(input)?;
+    let mut variable = Expr::new(ExprKind::Name(first), input.span());
+    if let Some(second) = second {
+        variable = Expr::new(ExprKind::Field(Box::new(variable), second), input.until(rest));
+    }
     if rest.text() == "in" {
         let (rest, collection) = head(rest.next(), "do");
         let (rest, body) = body(rest);
@@ -184,14 +190,23 @@ fn for_loop(input: Cursor) -> Parsed<StatementKind> {
     Ok((rest, StatementKind::For { variable, start, limit, downward, body }))
 }
 
-/// case = "case" expression "of" {member {"," member} ":" statement ";"} ["else" statements] "end"
+/// labels = member {"," member} ":"
+fn labels(input: Cursor) -> Parsed<Vec<Member>> {
+    let (rest, members) = list(",", member).parse(input)?;
+    if matches!(rest.text(), ":=" | ";") {
+        return rest.expected_but("`:`", "several statements after one label need `begin` and `end`").fail();
+    }
+    mark(":").parse(rest).map(|(rest, ())| (rest, members))
+}
+
+/// case = "case" expression "of" {labels statement ";"} ["else" statements] "end"
 fn case(input: Cursor) -> (Cursor, StatementKind) {
     let is_else =
         |at: Cursor| at.text() == "else" || at.text() == "otherwise" && !matches!(at.next().text(), ":" | "," | "..");
     let (mut rest, selector) = head(input, "of");
     let mut arms = Vec::new();
     while !closes_block(rest) && !is_else(rest) {
-        let (after, labels) = rest.recover(|at| terminated(list(",", member), mark(":")).parse(at), ends_statement);
+        let (after, labels) = rest.recover(labels, ends_statement);
         let (after, body) = statement(after);
         arms.push((labels.unwrap_or_default(), body));
         rest = if is_else(after) { after } else { separator(rest, after) };

@@ -1,5 +1,6 @@
 //! The front end's diagnostics, its limits, and a fuzzer.
 
+use crate::support::Project;
 use crate::support::front_end::{EXPECT, check, run, sources_in};
 use nespc::ir::{Interpreter, Stop};
 use std::panic::catch_unwind;
@@ -26,6 +27,15 @@ fn messages_name_the_cure() {
         ("writeln(Speed)", "there is no console"),
         ("if Speed > 1 and Speed or Box then", "parentheses"),
         ("if true then Speed := 1; else Speed := 2", "remove the `;`"),
+        ("if Speed == 1 then", "a single `=`"),
+        ("Speed := 0x1F", "`$1F`"),
+        ("Speed++", "`inc(X)`"),
+        ("return Speed", "`exit(Value)`"),
+        ("if true then Speed := 1 elseif false then", "`else if`"),
+        ("for Speed := 1 to 9 step 2 do", "counts by one"),
+        ("case Speed of 1: Speed := 2; Speed := 3 end", "need `begin` and `end`"),
+        ("if 'No. ' + Speed = '' then", "`IntToStr`"),
+        ("\n  if true then begin\n    Speed := 1\n", "this has no `end`"),
     ];
     for (statement, cure) in cures {
         let report =
@@ -33,6 +43,20 @@ fn messages_name_the_cure() {
                 .report();
         assert!(report.contains(cure), "{report}");
     }
+}
+
+#[test]
+fn an_unknown_name_is_led_to_its_standard_unit() {
+    let project = Project::new().with("main.pas", "begin Print(1, 1, IntToStr(ord(ButtonA))) end.");
+    let refusal = project.nespc().arg("main.pas").assert().code(1);
+    let said = String::from_utf8_lossy(&refusal.get_output().stderr);
+    assert!(["Screen", "Numbers", "Console"].iter().all(|unit| said.contains(&format!("add `{unit}`"))), "{said}");
+}
+
+#[test]
+fn a_variable_may_be_used_ahead_under_the_name_of_a_predefined_routine() {
+    let text = "procedure P; begin Pos := Pos + pos('a', 'ba') end; var Pos: byte; begin P end.";
+    check(&[("main.pas", text)], false).lower();
 }
 
 #[test]
