@@ -154,7 +154,7 @@ begin
   SpeedY := 0;
   if (TerrainAt(PipX, Head) = CrateTerrain) and SetBlock(PipX, Head, BlockOf(StoneTerrain)) then
   begin
-    Spark(SparkApple, PipX and not 15 + 8, Head and not 15, 1);
+    Spark(SparkApple, (PipX and not 15) + 8, Head and not 15, 1);
     Gather;
   end;
 end;
@@ -196,7 +196,7 @@ begin
       if SetBlock(PipX, Middle, BlockOf(LitLampTerrain)) then
       begin
         StartX := PipX;
-        StartY := Middle or 15 + 1;
+        StartY := (Middle and not 15) + 16;
         Hearts := FullHearts;
         PlayNoise(LampNoise);
       end;

@@ -47,13 +47,16 @@ begin
 end;
 
 procedure WaitForStart(Row: byte);
+var
+  Blink: byte = 0;
 begin
   Fade(Darkest, 0);
   repeat
-    case Clock mod 64 of
+    case Blink mod 64 of
       0: Print(10, Row, 'Press start');
       48: Print(10, Row, '           ');
     end;
+    inc(Blink);
     UpdateSprites;
     Step;
   until Pressed(ButtonStart);
@@ -78,9 +81,10 @@ begin
   Scene := Paused;
   PauseSong;
   SoundPause;
-  SetBrightness(-1);
+  ShowPause(true);
+  RevealSubmarine;
   repeat Step until Pressed(ButtonStart);
-  SetBrightness(0);
+  ShowPause(false);
   ResumeSong;
   Scene := Before;
 end;

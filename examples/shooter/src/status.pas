@@ -20,6 +20,8 @@ procedure StartStatus;
 procedure Award(Tens: byte);
 procedure ChangeLives(Change: shortint);
 procedure Announce(const Text: string);
+{ Covers the notice or the gauge, or brings it back. }
+procedure ShowPause(Paused: boolean);
 { Eight cells, of which so many are full. }
 procedure ShowGauge(Full: byte);
 procedure PrintScore(Column, Row: byte; Tens: word);
@@ -36,19 +38,20 @@ const
   NoticeColumn = 21;
   TensForALife = 1000;
 
+type
+  TCells = string[8];
+
 var
+  Notice: TCells;
   ScoreChanged: boolean = false;
 
 { The font has a submarine for `*`, and a gauge's cells for `#` and `$`. }
-procedure PrintCells(Column, Count, Full: byte; Filled, Empty: char);
+function Cells(Count, Full: byte; Filled, Empty: char): TCells;
 var
-  Text: string[8];
   Cell: byte;
 begin
-  Text := '';
-  for Cell := 1 to Count do
-    if Cell <= Full then Text := Text + Filled else Text := Text + Empty;
-  Print(Column, BarRow, Text);
+  Result := stringofchar(Empty, min(Count, high(TCells)));
+  for Cell := 1 to Full do Result[Cell] := Filled;
 end;
 
 procedure StartStatus;
@@ -70,17 +73,23 @@ end;
 procedure ChangeLives(Change: shortint);
 begin
   Lives := min(Lives + Change, MostLives);
-  PrintCells(12, MostLives, Lives, '*', ' ');
+  Print(12, BarRow, Cells(MostLives, Lives, '*', ' '));
 end;
 
 procedure Announce(const Text: string);
 begin
-  Print(NoticeColumn, BarRow, Text);
+  Notice := Text;
+  ShowPause(false);
+end;
+
+procedure ShowPause(Paused: boolean);
+begin
+  if Paused then Print(NoticeColumn, BarRow, 'Paused  ') else Print(NoticeColumn, BarRow, Notice);
 end;
 
 procedure ShowGauge(Full: byte);
 begin
-  PrintCells(NoticeColumn, 8, Full, '#', '$');
+  Announce(Cells(8, Full, '#', '$'));
 end;
 
 procedure PrintScore(Column, Row: byte; Tens: word);

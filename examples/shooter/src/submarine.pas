@@ -8,6 +8,8 @@ procedure LaunchSubmarine;
 procedure SteerSubmarine;
 { After they have. }
 procedure FindCollisions;
+{ For a pause, which could fall in a blink of the shield. }
+procedure RevealSubmarine;
 { Whether the last life is gone, and its wreck has cleared. }
 function IsSunk: boolean;
 
@@ -69,6 +71,11 @@ begin
   if Shielded > 0 then dec(Shielded);
   SetVisible(Hull, Shielded mod 8 < 5);
   if Reloading > 0 then dec(Reloading) else if Held(ButtonA) or Held(ButtonB) then Fire;
+end;
+
+procedure RevealSubmarine;
+begin
+  SetVisible(Hull, Wrecked = 0);
 end;
 
 procedure Wreck;
