@@ -8,6 +8,7 @@ procedure AppendString(var Target: string; Capacity: byte; const Source: string)
 { 0, 1 or 2, as Left sorts before, with or after Right. }
 function CompareStrings(const Left, Right: string): byte;
 procedure CopyString(var Target: string; Capacity: byte; const Source: string; Index: word; Count: byte);
+procedure AssignLetters(var Target: string; Capacity: byte; const Letters: array of char; EndsAtZero: boolean);
 function FindString(const Part, Text: string): byte;
 procedure RepeatLetter(var Target: string; Capacity: byte; Letter: char; Count: byte);
 { Changes the case of the 26 letters from First on. }
@@ -69,6 +70,19 @@ begin
   Skipped := min(max(Index, 1) - 1, length(Source));
   Count := min(min(Count, Capacity), length(Source) - Skipped);
   for I := 1 to Count do Target[I] := Source[byte(Skipped + I)];
+  Target[0] := chr(Count);
+end;
+
+procedure AssignLetters(var Target: string; Capacity: byte; const Letters: array of char; EndsAtZero: boolean);
+var
+  Count: byte;
+begin
+  Count := 0;
+  while (Count < Capacity) and not (EndsAtZero and (Letters[Count] = #0)) do
+  begin
+    Target[byte(Count + 1)] := Letters[Count];
+    inc(Count);
+  end;
   Target[0] := chr(Count);
 end;
 

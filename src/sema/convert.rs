@@ -29,6 +29,7 @@ impl Checker<'_> {
 
     /// A place that holds a value as the structured type `ty`. A string's capacity may be smaller.
     pub(super) fn structured(&mut self, value: Expr, ty: TypeId) -> Option<Place> {
+        let value = if matches!(self.kind(ty), Kind::String(_)) { self.letters_as_text(value) } else { value };
         let text = self.literal_text(&value);
         match (self.kind(ty), &value.kind, text) {
             (_, ExprKind::Load(place), _) if self.types().same(place.ty, ty) => value.into_place(),

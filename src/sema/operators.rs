@@ -69,6 +69,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: Operator, left: Expr, right: Expr) -> Expr {
+        let (left, right) = match (self.is_text(left.ty), self.is_text(right.ty)) {
+            (false, false) => (left, right),
+            _ => (self.letters_as_text(left), self.letters_as_text(right)),
+        };
         let (types, span, compares) = (self.types(), left.span.to(right.span), operator.is_relation());
         let (a, b) = (left.ty, right.ty);
         let both = |test: &dyn Fn(TypeId) -> bool| test(a) && test(b);

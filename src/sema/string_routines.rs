@@ -13,6 +13,7 @@ const BEYOND: Int = 256;
 impl Checker<'_> {
     fn text_argument(&mut self, syntax: &ast::Expr) -> Expr {
         let value = self.expression(syntax, None);
+        let value = self.letters_as_text(value);
         if self.is_text(value.ty) { value } else { self.mismatch(&value, TypeId::STRING, 4004) }
     }
 
@@ -34,7 +35,13 @@ impl Checker<'_> {
         value.known_within((low.clamp(0, most), high.clamp(0, most)))
     }
 
-    fn new_string(&mut self, routine: &'static str, capacity: Int, arguments: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn new_string(
+        &mut self,
+        routine: &'static str,
+        capacity: Int,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Expr {
         let ty = self.tree.types.string(capacity as u8);
         let string =
             self.computed(ty, span, |checker, new| vec![checker.change_string(routine, new.clone(), arguments)]);

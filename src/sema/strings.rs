@@ -52,6 +52,20 @@ impl Checker<'_> {
         Some(Expr::constant(code.into(), TypeId::CHAR, element.span))
     }
 
+    /// An array of characters as a string, and any other value as it is. One that starts at index 0 ends at a `#0`.
+    pub(super) fn letters_as_text(&mut self, value: Expr) -> Expr {
+        let (Kind::Array(..), Some((low, high, TypeId::CHAR)), ExprKind::Load(letters)) =
+            (self.kind(value.ty), self.types().elements(value.ty), &value.kind)
+        else {
+            return value;
+        };
+        let (count, span) = ((high - low + 1).min(u8::MAX.into()), value.span);
+        let ends_at_zero = Expr::constant((low == 0).into(), TypeId::BOOLEAN, span);
+        let arguments =
+            vec![Expr::address((**letters).clone(), Access::Read), Expr::number(count - 1, span), ends_at_zero];
+        self.new_string("assignletters", count.into(), arguments, span)
+    }
+
     pub(super) fn capacity(&self, ty: TypeId) -> u8 {
         if let Kind::String(capacity) = *self.kind(ty) { capacity } else { 1 }
     }
@@ -153,7 +167,10 @@ impl Checker<'_> {
         for (number, part) in parts.into_iter().enumerate() {
             if number > 0 {
                 out.push(self.string_call("appendstring", target.clone(), part));
-            } else if !is_same_place(&target, &part) {
+            } else if is_same_place(&target, &part) {
+                // It stays where it is, but must have a value.
+                out.push(self.load(part.part(0, TypeId::CHAR)).evaluated());
+            } else {
                 out.push(self.string_call("assignstring", target.clone(), part));
             }
         }
@@ -165,7 +182,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn store_string(&mut self, place: Place, value: Expr) -> Statement {
-        let span = place.span.to(value.span);
+        let (span, value) = (place.span.to(value.span), self.letters_as_text(value));
         match self.literal_text(&value) {
             _ if !self.is_text(value.ty) => self.mismatch(&value, place.ty, 4004).evaluated(),
             Some(text) if value.lone && text.len() > self.capacity(place.ty).into() => {

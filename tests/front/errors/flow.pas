@@ -15,6 +15,11 @@ begin
   inc(Bumped);
 end;
 
+function Grown: string; // 3063
+begin
+  Result := Result + 'x';
+end;
+
 function Always(Way: TWay): byte;
 begin
   case Way of North: Result := 1; South: Result := 2 end;

@@ -6,6 +6,8 @@ type
 
 const
   Names: array[0..2] of string = ('a', 'three', 'up');
+  Walls: array[0..1, 1..4] of char = ('#..#', '#ab#');
+  Ended: array[0..4] of char = 'hi';
 
 var
   Text: string[30];
@@ -76,6 +78,10 @@ begin
   Holds(Text = '-2147483648');
   str(1234567, Short);
   Holds(Short = '12345');
+
+  for I := 0 to 1 do Text := Walls[I];
+  Holds((Text = '#ab#') and (Walls[0] = '#..#') and (Ended + '!' = 'hi!'));
+  Expect(pos('b', Walls[1]) + Letters([Ended]), 5);
 
   { Joins whose destination is one of their parts. }
   Text := 'ab';
