@@ -5,7 +5,15 @@ use std::fs;
 
 #[test]
 fn the_programs_build_without_a_warning() {
-    for page in ["README.md", "docs/language.md", "docs/nes.md", "docs/snes.md", "docs/units.md", "docs/mixing.md"] {
+    for page in [
+        "README.md",
+        "docs/language.md",
+        "docs/nes.md",
+        "docs/nes-pascal.md",
+        "docs/snes.md",
+        "docs/units.md",
+        "docs/mixing.md",
+    ] {
         let text = fs::read_to_string(repository(page)).unwrap();
         let examples: Vec<_> = text.split("```pascal\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
         assert!(!examples.is_empty(), "{page}");
