@@ -16,7 +16,6 @@ use crate::isa::Cpu;
 pub use crate::opt::Level;
 use crate::opt::calls::CallGraph;
 use crate::opt::edit::instructions;
-use crate::opt::weights::function_size;
 use crate::opt::{self, Wallet};
 use cranelift_entity::SecondaryMap;
 pub use names::plain;
@@ -24,8 +23,8 @@ pub use names::plain;
 /// The cycles that a byte of ROM must save at first, and how that rises each time the program does not fit.
 const FIRST_PRICE: f32 = 0.5;
 const PRICE_STEP: f32 = 8.0;
-/// The first price is a step higher for each of these ratios of code to spare ROM that the program passes.
-const CROWDED: [f32; 2] = [0.25, 1.0];
+/// The first price is a step higher for code that takes more than this share of the ROM.
+const CROWDED: f32 = 0.2;
 const LARGEST_USERS: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -103,7 +102,7 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
         let (mut optimised, mut wallet) = (prepared.clone(), offer.clone());
         opt::optimise(&mut optimised, &mut wallet);
         let mut module = emit::emit(&optimised, sources, &settings, &mut wallet);
-        let spent = offer.spare - wallet.spare;
+        let spent = wallet.spent();
         let set_aside = if spent > 0 { room_for_assembly(&optimised) } else { 0 };
         let excess = (total(&module.rom) + set_aside).saturating_sub(settings.free.rom);
         if excess > 0 && spent <= 2 * excess && !settings.banks.is_empty() {
@@ -117,9 +116,9 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
             return fits.map(|()| module);
         }
         if excess > 0 && spent > 2 * excess {
-            (offer.price, offer.spare) = (offer.price * PRICE_STEP, spent - 2 * excess);
+            (offer.price, offer.allowance) = (offer.price * PRICE_STEP, spent - 2 * excess);
         } else {
-            (settings.level, offer.spare) = (Level::Size, 0);
+            (settings.level, offer.for_speed, offer.allowance) = (Level::Size, false, 0);
         }
     }
 }
@@ -165,15 +164,19 @@ fn prepared(program: &Program, sources: &Sources, settings: &Settings) -> Progra
     program
 }
 
-/// Starts generous, but the more code there is to share the spare ROM, the more a byte must save.
 fn first_wallet(program: &Program, settings: &Settings) -> Wallet {
-    let code: u32 = CallGraph::of(program).bottom_up().map(|id| function_size(&program.functions[id])).sum();
-    let tables: u32 = program.objects.values().filter(|object| object.rom().is_some()).map(|object| object.size).sum();
-    let room = settings.free.rom.saturating_sub(tables + code + code / 4);
-    let steps = CROWDED.iter().filter(|&&ratio| code as f32 > ratio * room as f32).count();
-    let price = FIRST_PRICE * PRICE_STEP.powi(steps as i32);
-    let spare = if settings.level == Level::Speed { room } else { 0 };
-    Wallet { price, spare, tables: settings.tables, pages: settings.pages, purchases: Default::default() }
+    let (room, for_speed) = (settings.free.rom, settings.level == Level::Speed);
+    let is_crowded = opt::code_size(program, &CallGraph::of(program)) as f32 > CROWDED * room as f32;
+    Wallet {
+        price: if is_crowded { FIRST_PRICE * PRICE_STEP } else { FIRST_PRICE },
+        room,
+        allowance: if for_speed { u32::MAX } else { 0 },
+        spare: 0,
+        for_speed,
+        tables: settings.tables,
+        pages: settings.pages,
+        purchases: Default::default(),
+    }
 }
 
 fn purchases(wallet: Wallet) -> Vec<Use> {

@@ -26,6 +26,7 @@ pub struct Function {
     pub inlining: Inlining,
     /// Said to run many times a frame, however rare its calls look.
     pub hot: bool,
+    pub waits: Waits,
     /// Entered from an interrupt, so that nothing it calls may share temporaries with the main program.
     pub interrupt: bool,
     pub bank: Bank,
@@ -62,6 +63,15 @@ pub enum Inlining {
     Never,
 }
 
+/// How long a routine is sure to wait for the console's frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Waits {
+    #[default]
+    Never,
+    OneFrame,
+    Long,
+}
+
 #[derive(Clone, Debug)]
 pub struct BlockData {
     pub params: Vec<Value>,
@@ -79,6 +89,8 @@ pub struct Inst {
     pub variable: Option<super::ObjectId>,
     /// What the whole program tells of the result of a load or a call.
     pub known: Range,
+    /// For a call.
+    pub waits: Waits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,6 +116,7 @@ impl Function {
             linkage: Linkage::Private,
             inlining: Inlining::Auto,
             hot: false,
+            waits: Waits::Never,
             interrupt: false,
             bank: Bank::Any,
             blocks: PrimaryMap::new(),
@@ -133,7 +146,7 @@ impl Function {
 
     /// Makes an instruction that stands in no block yet.
     pub fn create(&mut self, op: Op, span: Span) -> Value {
-        self.insts.push(Inst { op, span, variable: None, known: Range::ANY })
+        self.insts.push(Inst { op, span, variable: None, known: Range::ANY, waits: Waits::Never })
     }
 
     pub fn append(&mut self, block: Block, op: Op, span: Span) -> Value {
@@ -144,7 +157,8 @@ impl Function {
 
     /// Equal constants are one value, which every block may use.
     pub fn constant(&mut self, number: Int) -> Value {
-        let inst = Inst { op: Op::Const(number), span: self.span, variable: None, known: Range::ANY };
+        let inst =
+            Inst { op: Op::Const(number), span: self.span, variable: None, known: Range::ANY, waits: Waits::Never };
         *self.constants.entry(number).or_insert_with(|| self.insts.push(inst))
     }
 

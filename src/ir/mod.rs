@@ -16,7 +16,7 @@ mod verify;
 
 pub use crate::sema::tree::Bank;
 pub use cfg::{Cfg, Loop, LoopId};
-pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value};
+pub use function::{Block, BlockData, Function, Inlining, Inst, Linkage, Terminator, Value, Waits};
 pub use interpret::{Hook, Interpreter, Stop};
 pub use lower::lower;
 pub use op::{AsmPiece, Base, BinOp, Index, Op, Place, Type};

@@ -17,6 +17,20 @@ const LARGEST_COPY: u32 = 450;
 /// A routine with larger locals keeps them in a frame that others overlay.
 const LARGEST_LOCAL: u32 = 16;
 const CALL_CYCLES: f32 = 12.0;
+/// Of the spare ROM. The rest is left for tables and unrolling, and for copies that grow by inlining of their own.
+const SHARE: f32 = 0.35;
+
+/// The size of each routine that may be inlined.
+type Sizes = SecondaryMap<FunctionId, Option<u32>>;
+
+struct Offer {
+    block: Block,
+    position: usize,
+    callee: FunctionId,
+    body: u32,
+    growth: u32,
+    saved: f32,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Candidates {
@@ -35,35 +49,38 @@ pub fn inline(
     let weights = function_weights(program, graph);
     let mut sites = SecondaryMap::<FunctionId, u32>::new();
     graph.bottom_up().flat_map(|id| &graph.callees[id]).for_each(|&callee| sites[callee] += 1);
-    // The size of each routine that may be inlined.
-    let mut sizes = SecondaryMap::<FunctionId, Option<u32>>::new();
+    let size_to_copy = |program: &Program, id: FunctionId| {
+        let function = &program.functions[id];
+        let takes_pointer =
+            function.params().iter().any(|&param| matches!(function[param], Op::Param(Type::Pointer, _)));
+        let is_candidate = candidates == Candidates::All || takes_pointer || function.inlining == Inlining::Always;
+        (is_candidate && !graph.is_recursive(id) && can_be_copied(program, function)).then(|| function_size(function))
+    };
+    let mut sizes = Sizes::new();
+    graph.bottom_up().for_each(|id| sizes[id] = size_to_copy(program, id));
+    let price = wallet.price;
+    if wallet.spare > 0 {
+        let all = graph.bottom_up().flat_map(|id| offers(&program.functions[id], weights[id], &sizes));
+        let costly = all.filter(|offer| offer.growth > 0 && offer.body <= LARGEST_COPY && sites[offer.callee] > 1);
+        wallet.ration(costly.map(|offer| (offer.saved, offer.growth)).collect(), SHARE);
+    }
     for id in graph.bottom_up() {
-        let caller = &program.functions[id];
-        let runs = block_weights(caller, &Cfg::of(caller), weights[id]);
-        let mut size = function_size(caller);
+        let mut size = function_size(&program.functions[id]);
         let mut chosen = Vec::new();
-        for (block, data) in &caller.blocks {
-            for (position, &call) in data.insts.iter().enumerate() {
-                let Op::Call(callee_id, arguments) = &caller[call] else { continue };
-                let (callee, Some(body)) = (&program.functions[*callee_id], sizes[*callee_id]) else { continue };
-                let constants = arguments
-                    .iter()
-                    .filter(|&&argument| matches!(caller[argument], Op::Const(_) | Op::Address(_)))
-                    .count();
-                let growth = body.saturating_sub(3 + 2 * (arguments.len() + constants) as u32);
-                let is_last_copy = sites[*callee_id] == 1 && callee.linkage == Linkage::Private;
-                let saved = runs[block]
-                    * (CALL_CYCLES + 4.0 * arguments.len() as f32 + constants as f32 * body.min(60) as f32 / 6.0);
-                let fits = size + body <= LARGEST_CALLER;
-                let wanted = callee.inlining == Inlining::Always && wallet.spare > 0;
-                if growth == 0
-                    || fits && is_last_copy
-                    || wanted && wallet.buy(f32::INFINITY, growth, || format!("inlining {}", callee.name))
-                    || fits && body <= LARGEST_COPY && wallet.buy(saved, growth, || format!("inlining {}", callee.name))
-                {
-                    size += growth;
-                    chosen.push((block, position, *callee_id));
-                }
+        for Offer { block, position, callee: callee_id, body, growth, saved } in
+            offers(&program.functions[id], weights[id], &sizes)
+        {
+            let callee = &program.functions[callee_id];
+            let is_last_copy = sites[callee_id] == 1 && callee.linkage == Linkage::Private;
+            let fits = size + body <= LARGEST_CALLER;
+            let mut buy = |saved| wallet.buy(saved, growth, || format!("inlining {}", callee.name));
+            if growth == 0
+                || fits && is_last_copy
+                || callee.inlining == Inlining::Always && buy(f32::INFINITY)
+                || fits && body <= LARGEST_COPY && buy(saved)
+            {
+                size += growth;
+                chosen.push((block, position, callee_id));
             }
         }
         if !chosen.is_empty() {
@@ -83,14 +100,29 @@ pub fn inline(
             results.apply(&mut caller);
             super::clean(&mut caller, &program.objects, effects);
             program.functions[id] = caller;
+            sizes[id] = size_to_copy(program, id);
         }
-        let function = &program.functions[id];
-        let takes_pointer =
-            function.params().iter().any(|&param| matches!(function[param], Op::Param(Type::Pointer, _)));
-        let is_candidate = candidates == Candidates::All || takes_pointer || function.inlining == Inlining::Always;
-        sizes[id] = (is_candidate && !graph.is_recursive(id) && can_be_copied(program, function))
-            .then(|| function_size(function));
     }
+    // What the last inlining found scarce stays so, though later passes have the larger share.
+    wallet.price = if candidates == Candidates::All { price.max(wallet.price * SHARE) } else { price };
+}
+
+/// What each call of a routine that may be copied would cost and save.
+fn offers(caller: &Function, runs: f32, sizes: &Sizes) -> Vec<Offer> {
+    let (mut offers, mut weights) = (Vec::new(), None);
+    for (block, data) in &caller.blocks {
+        for (position, &call) in data.insts.iter().enumerate() {
+            let Op::Call(callee, ref arguments) = caller[call] else { continue };
+            let Some(body) = sizes[callee] else { continue };
+            let is_constant = |argument: &&Value| matches!(caller[**argument], Op::Const(_) | Op::Address(_));
+            let constants = arguments.iter().filter(is_constant).count();
+            let growth = body.saturating_sub(3 + 2 * (arguments.len() + constants) as u32);
+            let cycles = CALL_CYCLES + 4.0 * arguments.len() as f32 + constants as f32 * body.min(60) as f32 / 6.0;
+            let runs = weights.get_or_insert_with(|| block_weights(caller, &Cfg::of(caller), runs))[block];
+            offers.push(Offer { block, position, callee, body, growth, saved: runs * cycles });
+        }
+    }
+    offers
 }
 
 fn can_be_copied(program: &Program, function: &Function) -> bool {

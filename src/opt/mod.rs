@@ -35,12 +35,13 @@ mod thread;
 mod tidy;
 mod unread;
 mod unroll;
+mod waits;
 mod wallet;
 pub mod weights;
 pub mod work_ram;
 
 pub use blocks::BLOCK_SYMBOL;
-pub use wallet::Wallet;
+pub use wallet::{Wallet, code_size};
 
 use crate::diag::Sources;
 use crate::ir::{Cfg, Function, FunctionId, Inlining, Program, Storage};
@@ -87,6 +88,7 @@ pub fn prepare(program: &mut Program) {
     let whole = Whole::of(program);
     promote::localise_globals(program, &whole.graph, &whole.effects);
     whole.each(program, |function, objects, _| clean(function, objects, &whole.effects));
+    waits::record_waits(program, &whole.graph);
 }
 
 /// Takes a prepared program to the form that the code generator reads.
@@ -107,6 +109,7 @@ pub fn optimise_for_banks(program: &mut Program, wallet: &mut Wallet, room: u32)
 fn settle_layout(program: &mut Program, wallet: &mut Wallet) {
     let whole = Whole::of(program);
     narrow_program(program, &whole);
+    wallet.reckon(program);
     inline::inline(program, &whole.graph, &whole.effects, wallet, Candidates::PointerTakers);
     let graph = CallGraph::of(program);
     recursion::stack_locals(program, &graph);
@@ -119,6 +122,7 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
     whole.each(program, |function, objects, _| clean(function, objects, &whole.effects));
     narrow_program(program, &whole);
     let mut tables = tables::Tables::default();
+    wallet.reckon(program);
     if wallet.buys_tables() {
         let runs = function_weights(program, &whole.graph);
         let (mut closed, mut memos) = (FxHashMap::default(), memoise::Memos::default());
@@ -144,19 +148,23 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
     unread::drop_unread(program, &whole.graph, &whole.effects);
     whole.each(program, |function, objects, _| {
         clean(function, objects, &whole.effects);
-        if wallet.spare > 0 {
+        if wallet.for_speed {
             thread::rotate_loops(function, objects);
             simplify::simplify(function, objects, &whole.effects);
         }
     });
     narrow_program(program, &whole);
 
+    wallet.reckon(program);
     let whole = if program.cpu == Cpu::W65816 && blocks::call_transfers(program) { Whole::of(program) } else { whole };
     let mut late = Late { cpu: program.cpu, whole: &whole, wallet, tables, squares: Default::default() };
     let runs = function_weights(program, &whole.graph);
     let mut hottest_first: Vec<_> =
         whole.graph.bottom_up().filter(|&id| !is_external(&program.functions[id])).collect();
-    hottest_first.sort_by(|&one, &other| runs[other].total_cmp(&runs[one]));
+    hottest_first.sort_by_cached_key(|&id| {
+        let function = &program.functions[id];
+        std::cmp::Reverse(block_weights(function, &Cfg::of(function), runs[id]).values().map(|&runs| runs as u32).max())
+    });
     for id in hottest_first {
         late.function(&mut program.functions[id], &mut program.objects, runs[id]);
     }
@@ -232,7 +240,7 @@ impl Late<'_> {
             Ranges::of(function)
         };
         let mut ranges = Ranges::of(function);
-        if self.wallet.spare > 0 && strength::page_loops(function, &ranges.cfg) {
+        if self.wallet.for_speed && strength::page_loops(function, &ranges.cfg) {
             ranges = refresh(function, objects);
         }
         for _ in 0..2 {
@@ -259,8 +267,8 @@ impl Late<'_> {
         {
             ranges = refresh(function, shop.objects);
         }
-        addresses::form_addresses(function, shop.objects, &ranges, self.cpu, shop.wallet.spare > 0);
-        switches::lower_switches(function, &ranges, self.cpu, shop.wallet.spare > 0);
+        addresses::form_addresses(function, shop.objects, &ranges, self.cpu, shop.wallet.for_speed);
+        switches::lower_switches(function, &ranges, self.cpu, shop.wallet.for_speed);
         ranges = refresh(function, shop.objects);
         if !ranges.cfg.loops.is_empty() {
             let weights = weigh(function, &ranges);

@@ -2,12 +2,15 @@
 
 use super::calls::{CallGraph, roots};
 use super::counter::counters;
-use crate::ir::{BinOp, Block, BlockData, Cfg, Function, FunctionId, Linkage, LoopId, Op, Program, Terminator};
+use super::waits::in_each_turn;
+use crate::ir::{BinOp, Block, BlockData, Cfg, Function, FunctionId, Linkage, LoopId, Op, Program, Terminator, Waits};
 use cranelift_entity::SecondaryMap;
 
 const UNKNOWN_TRIPS: f32 = 8.0;
-/// A loop with no way out is the game's frame loop, beside which start-up hardly counts.
+/// The turns of a loop that waits for each frame, or has no way out. Beside it, start-up hardly counts.
 const FRAMES: f32 = 64.0;
+/// The turns of a loop around such a loop, as over lives or levels.
+const ROUNDS: f32 = 2.0;
 const HEAVIEST: f32 = 1e7;
 
 pub type BlockWeights = SecondaryMap<Block, f32>;
@@ -62,8 +65,12 @@ pub fn block_weights(function: &Function, cfg: &Cfg, entry: f32) -> BlockWeights
     for &block in &cfg.order {
         if let Some(id) = cfg.loop_headed_by(block) {
             entries[id] = weights[block];
-            let trips =
-                if exits[id] == 0.0 && cfg.loops[id].parent.is_none() { FRAMES } else { trips(function, cfg, id) };
+            let trips = match in_each_turn(function, cfg, id) {
+                Waits::Never if exits[id] == 0.0 && cfg.loops[id].parent.is_none() => FRAMES,
+                Waits::Never => counted_trips(function, cfg, id).unwrap_or(UNKNOWN_TRIPS),
+                Waits::OneFrame => counted_trips(function, cfg, id).map_or(FRAMES, |trips| trips.min(FRAMES)),
+                Waits::Long => ROUNDS,
+            };
             weights[block] = (weights[block] * trips).min(HEAVIEST);
         }
         let weight = weights[block];
@@ -104,7 +111,7 @@ fn fails(function: &Function, block: Block) -> bool {
     function.blocks[block].terminator == Terminator::Unreachable && function.blocks[block].insts.len() <= 1
 }
 
-fn trips(function: &Function, cfg: &Cfg, id: LoopId) -> f32 {
+fn counted_trips(function: &Function, cfg: &Cfg, id: LoopId) -> Option<f32> {
     let counted =
         counters(function, cfg, id).into_iter().filter(|counter| counter.test.is_some()).filter_map(|counter| {
             let Op::Param(ty, range) = function[counter.param] else { return None };
@@ -118,7 +125,7 @@ fn trips(function: &Function, cfg: &Cfg, id: LoopId) -> f32 {
                 None => Some((turns / 2.0).clamp(2.0, 2.0 * UNKNOWN_TRIPS)),
             }
         });
-    counted.reduce(f32::min).unwrap_or(UNKNOWN_TRIPS)
+    counted.reduce(f32::min)
 }
 
 /// Roughly the bytes that some blocks compile to.

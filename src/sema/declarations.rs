@@ -276,6 +276,7 @@ impl Checker<'_> {
             cdecl: has("cdecl").is_some(),
             inline: has("inline").is_some(),
             hot: has("hot").is_some(),
+            waits: has("waits").is_some(),
             noinline: has("noinline").is_some(),
             recursive: has("recursive").is_some(),
             interrupt: is_hook || has("interrupt").is_some(),

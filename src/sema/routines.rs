@@ -8,10 +8,11 @@ use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use std::sync::Arc;
 
-const DIRECTIVES: [&str; 12] = [
+const DIRECTIVES: [&str; 13] = [
     "inline",
     "noinline",
     "hot",
+    "waits",
     "recursive",
     "forward",
     "external",
@@ -74,6 +75,7 @@ impl Checker<'_> {
             cdecl: old.cdecl || new.cdecl,
             inline: old.inline || new.inline,
             hot: old.hot || new.hot,
+            waits: old.waits || new.waits,
             noinline: old.noinline || new.noinline,
             recursive: old.recursive || new.recursive,
             interrupt: old.interrupt || new.interrupt,

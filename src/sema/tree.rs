@@ -159,6 +159,7 @@ pub struct Directives {
     pub inline: bool,
     pub noinline: bool,
     pub hot: bool,
+    pub waits: bool,
     pub recursive: bool,
     pub interrupt: bool,
     /// `nespc test` calls it.

@@ -61,7 +61,7 @@ begin
 end;
 {$endif}
 
-procedure wait_frame;
+procedure wait_frame; waits;
 begin
   {$ifdef STREAMS} SendStreams; {$endif}
   WaitForNmi;

@@ -57,8 +57,8 @@ pub fn compile(prepared: &Program, sources: &Sources, settings: &Settings) -> Re
 }
 
 fn attempt(prepared: &Program, sources: &Sources, settings: &Settings) -> Result<Module, Diagnostic> {
-    let spare = if settings.level == Level::Speed { WINDOW_BYTES } else { 0 };
-    let mut wallet = Wallet { price: PRICE, spare, ..first_wallet(prepared, settings) };
+    let offer = first_wallet(prepared, settings);
+    let mut wallet = Wallet { price: PRICE, room: u32::MAX, allowance: offer.allowance.min(WINDOW_BYTES), ..offer };
     let mut program = prepared.clone();
     opt::optimise_for_banks(&mut program, &mut wallet, settings.free.rom / 3);
     free_main_block(&mut program);

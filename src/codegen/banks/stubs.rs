@@ -28,18 +28,22 @@ pub struct Stubs(IndexMap<(FunctionId, Option<u8>), String>);
 
 impl Stubs {
     pub fn new(program: &Program, graph: &CallGraph, symbols: &mut Symbols) -> Self {
-        let (window, switches) = (|id: FunctionId| program.functions[id].bank.window(), switching(program, graph));
-        let (mut stubs, mut labels) = (IndexMap::new(), FxHashMap::default());
-        for (from, callee) in graph.bottom_up().flat_map(|id| graph.callees[id].iter().map(move |&it| (window(id), it)))
-        {
-            if window(callee) != from && program.cpu == Cpu::W65816 {
+        let window = |id: FunctionId| program.functions[id].bank.window();
+        let calls = graph.bottom_up().flat_map(|id| graph.callees[id].iter().map(move |&callee| (callee, window(id))));
+        let far = calls.filter(|&(callee, from)| window(callee) != from);
+        let mut stubs = IndexMap::new();
+        if program.cpu == Cpu::W65816 {
+            let mut labels = FxHashMap::default();
+            for call @ (callee, _) in far {
                 let name = format!("{}_far", program.functions[callee].name);
-                let label = labels.entry(callee).or_insert_with(|| symbols.names.fresh(&name, None));
-                stubs.insert((callee, from), label.clone());
-            } else if window(callee) != from && switches[callee] {
+                stubs.insert(call, labels.entry(callee).or_insert_with(|| symbols.names.fresh(&name, None)).clone());
+            }
+        } else {
+            let switches = switching(program, graph);
+            for call @ (callee, from) in far.filter(|call| switches[call.0]) {
                 let caller = from.map_or("fixed".into(), |window| window.to_string());
                 let name = format!("{}_from_{caller}", program.functions[callee].name);
-                stubs.entry((callee, from)).or_insert_with(|| symbols.names.fresh(&name, None));
+                stubs.entry(call).or_insert_with(|| symbols.names.fresh(&name, None));
             }
         }
         Self(stubs)

@@ -21,12 +21,8 @@ struct Branch {
 /// The first chain stays first.
 pub fn within_reach(code: &mut Code, mut chains: Vec<Vec<usize>>, byte_price: f32, lir: &Lir) -> Vec<usize> {
     let (sizes, branches) = (sizes(code, &chains, lir), branches(code, byte_price));
-    let mut starts = vec![0; sizes.len()];
-    let mut too_long = |chains: &[Vec<usize>]| -> Vec<&Branch> {
-        chains.iter().flatten().fold(0, |at, &block| {
-            starts[block] = at;
-            at + sizes[block]
-        });
+    let too_long = |chains: &[Vec<usize>]| -> Vec<&Branch> {
+        let starts = starts(chains, &sizes);
         let is_long = |branch: &&Branch| (starts[branch.to] - starts[branch.from] - sizes[branch.from]).abs() > REACH;
         branches.iter().filter(is_long).collect()
     };
@@ -60,14 +56,9 @@ pub fn within_reach(code: &mut Code, mut chains: Vec<Vec<usize>>, byte_price: f3
 
 /// A far branch that is seldom taken goes to a jump between two chains, so that the common way need not hop over one.
 fn add_relays(code: &mut Code, chains: &[Vec<usize>], sizes: &[i32]) -> Vec<usize> {
-    let (mut starts, mut gaps, mut at) = (vec![0; sizes.len()], Vec::new(), 0);
-    for chain in chains {
-        for &block in chain {
-            starts[block] = at;
-            at += sizes[block];
-        }
-        gaps.push((at, Vec::<(usize, usize)>::new()));
-    }
+    let starts = starts(chains, sizes);
+    let lasts = chains.iter().map(|chain| chain[chain.len() - 1]);
+    let mut gaps: Vec<_> = lasts.map(|last| (starts[last] + sizes[last], Vec::<(usize, usize)>::new())).collect();
     for &from in chains.iter().flat_map(|chain| &chain[..chain.len() - 1]) {
         let (end, weight) = (starts[from] + sizes[from], code.blocks[from].weight);
         let Ending::Branch(test, mut targets) = code.blocks[from].ending else { continue };
@@ -99,6 +90,15 @@ fn add_relays(code: &mut Code, chains: &[Vec<usize>], sizes: &[i32]) -> Vec<usiz
         .zip(gaps)
         .flat_map(|(chain, gap)| chain.iter().copied().chain(gap.1.into_iter().map(|relay| relay.1)))
         .collect()
+}
+
+fn starts(chains: &[Vec<usize>], sizes: &[i32]) -> Vec<i32> {
+    let (mut starts, mut at) = (vec![0; sizes.len()], 0);
+    for &block in chains.iter().flatten() {
+        starts[block] = at;
+        at += sizes[block];
+    }
+    starts
 }
 
 fn sizes(code: &Code, chains: &[Vec<usize>], lir: &Lir) -> Vec<i32> {

@@ -114,6 +114,7 @@ impl<'a> Whole<'a> {
         let tree::Directives { external, public, cdecl, inline, noinline, interrupt, .. } = routine.directives.clone();
         function.interrupt = interrupt;
         function.hot = routine.directives.hot;
+        function.waits = if routine.directives.waits { Waits::OneFrame } else { Waits::Never };
         function.bank = routine.directives.bank;
         function.inlining = if inline {
             Inlining::Always
