@@ -8,13 +8,12 @@ use super::m6502::{Context, bridge};
 use super::memory::{Allocation, Item, Memory};
 use super::names::plain;
 use super::symbols::Symbols;
-use super::{Level, Module, Settings, Use, stack};
+use super::{Level, Module, Settings, Use, stack, users};
 use crate::diag::Sources;
 use crate::ir::{Linkage, Program};
 use crate::isa::Cpu;
 use crate::opt::Wallet;
 use crate::opt::calls::CallGraph;
-use indexmap::IndexMap;
 use std::fmt::Write;
 
 const PAGE: u32 = 256;
@@ -114,10 +113,10 @@ pub fn emit(program: &Program, sources: &Sources, settings: &Settings, wallet: &
             bytes: bridge::BYTES_PER_VALUE * (function.params().len() as u32 + 1),
         });
     }
-    module.zero_page = uses(program, &memory.zero_page);
-    module.ram = uses(program, &memory.ram);
-    module.further_ram =
-        memory.work_ram.iter().chain([&memory.cartridge_ram]).flat_map(|ram| uses(program, ram)).collect();
+    let uses = |items| users::of_ram(program, sources, &memory, items);
+    module.zero_page = uses(&memory.zero_page);
+    module.ram = uses(&memory.ram);
+    module.further_ram = memory.work_ram.iter().chain([&memory.cartridge_ram]).flat_map(uses).collect();
     module
 }
 
@@ -134,17 +133,4 @@ fn padding(printed: &Printed, at: u32, wallet: &mut Wallet) -> u32 {
         .min_by(|one, other| cost(one).total_cmp(&cost(other)))
         .unwrap_or(0);
     if best > 0 && wallet.buy(crossings(0) - crossings(best), best, || "page placement".into()) { best } else { 0 }
-}
-
-fn uses(program: &Program, items: &IndexMap<Item, u32>) -> Vec<Use> {
-    let mut by_name = IndexMap::<&str, u32>::new();
-    for (item, size) in items {
-        let name = match item {
-            Item::Object(id) => &program.objects[*id].name,
-            Item::Slot(_) | Item::Arguments | Item::Nil => "(temporaries)",
-            Item::Locals => "(local variables)",
-        };
-        *by_name.entry(name).or_default() += size;
-    }
-    by_name.into_iter().map(|(name, bytes)| Use { name: name.into(), bytes }).collect()
 }

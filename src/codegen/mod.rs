@@ -9,6 +9,7 @@ mod memory;
 mod names;
 mod stack;
 mod symbols;
+mod users;
 
 use crate::diag::{Diagnostic, Sources};
 use crate::ir::{AsmPiece, FunctionId, Op, Program, Storage};

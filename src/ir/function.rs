@@ -138,6 +138,14 @@ impl Function {
         self.blocks.push(BlockData { params: Vec::new(), insts: Vec::new(), terminator: Terminator::Unreachable, span })
     }
 
+    /// Moves what follows a block's instruction, the terminator too, to a new block. Nothing leads there yet.
+    pub fn split_block(&mut self, block: Block, position: usize) -> Block {
+        let data = &mut self.blocks[block];
+        let (insts, span) = (data.insts.split_off(position + 1), data.span);
+        let terminator = std::mem::replace(&mut data.terminator, Terminator::Unreachable);
+        self.blocks.push(BlockData { params: Vec::new(), insts, terminator, span })
+    }
+
     pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
         let param = self.create(Op::Param(ty, ty.range()), self.blocks[block].span);
         self.blocks[block].params.push(param);

@@ -32,8 +32,9 @@ struct Addresses<'a> {
     position: SecondaryMap<Value, usize>,
     /// For each value, a few of the sums that it is a term of, each known by its first term.
     bases_indexed: SecondaryMap<Value, Vec<Value>>,
-    /// The accesses to bytes that differ from several others of their block only by a small constant.
-    in_run: SecondaryMap<Value, bool>,
+    /// For an access to a byte that differs from several others of its block only by a small constant: the constant
+    /// that their shared pointer includes.
+    run_start: SecondaryMap<Value, Option<Int>>,
 }
 
 pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, cpu: Cpu, for_speed: bool) {
@@ -46,7 +47,7 @@ pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Range
         number_uses: SecondaryMap::new(),
         position: SecondaryMap::new(),
         bases_indexed: SecondaryMap::new(),
-        in_run: SecondaryMap::new(),
+        run_start: SecondaryMap::new(),
     };
     pass.find_number_uses(function);
     pass.find_runs(function);
@@ -88,13 +89,21 @@ impl Addresses<'_> {
         for (access, op) in instructions(function) {
             if let Op::Load(Type::BYTE, place) | Op::Store(Type::BYTE, place, _) = op
                 && let Some(object) = object_of(place).filter(|_| !place.indexes.is_empty())
-                && let Sum { constant: 0..=255, terms } = self.sum_of(function, place, access)
             {
-                runs.entry((self.home[access], object, terms)).or_default().push(access);
+                let Sum { constant, terms } = self.sum_of(function, place, access);
+                runs.entry((self.home[access], object, terms)).or_default().push((constant, access));
             }
         }
-        for access in runs.into_values().filter(|run| run.len() >= SHORTEST_RUN).flatten() {
-            self.in_run[access] = true;
+        for mut accesses in runs.into_values() {
+            accesses.sort_unstable();
+            let mut left = &accesses[..];
+            while let Some(&(first, _)) = left.first() {
+                let start = if Range::BYTE.contains(first) { 0 } else { first };
+                let run = left.split_off(..left.partition_point(|found| found.0 - start <= 255)).unwrap_or_default();
+                run.iter()
+                    .filter(|_| run.len() >= SHORTEST_RUN)
+                    .for_each(|found| self.run_start[found.1] = Some(start));
+            }
         }
     }
 
@@ -191,7 +200,7 @@ impl Addresses<'_> {
         let (mut units, step) = (Vec::new(), if self.has_words && stride == 1 { 2 } else { 1 });
         for byte in (0..ty.bytes()).step_by(step as usize) {
             let (place, unit) = (
-                self.far(builder, block, place.base, &sum, self.in_run[access]),
+                self.far(builder, block, place.base, &sum, self.run_start[access]),
                 Type::unsigned(step.min(ty.bytes() - byte)),
             );
             let part = match stored {
@@ -248,7 +257,7 @@ impl Addresses<'_> {
     }
 
     /// The place as a pointer and a byte of index: the term that changes most often, if it is a byte.
-    fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum, in_run: bool) -> Place {
+    fn far(&self, builder: &mut Builder, block: Block, base: Base, sum: &Sum, run_start: Option<Int>) -> Place {
         // A pointer below the start of a bank would wrap, and the index would then carry into the next bank.
         if let Base::Object(object) = base
             && self.objects[object].may_start_a_bank()
@@ -262,7 +271,8 @@ impl Addresses<'_> {
         let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
         // A run shares one pointer, unless its several pointers can all leave the loop.
         let depths = || sum.terms.iter().map(|term| self.depth(term.0));
-        let in_run = in_run && !self.has_words && depths().min() == depths().max();
+        let run_start = run_start.filter(|_| !self.has_words && depths().min() == depths().max());
+        let in_run = run_start.is_some();
         let chosen = chosen.filter(|_| !in_run);
         let mut rest = sum.terms.clone();
         let index_terms: Vec<_> = chosen.map(|at| rest.remove(at)).into_iter().collect();
@@ -270,8 +280,9 @@ impl Addresses<'_> {
         let is_pointer = matches!(base, Base::Pointer(_));
         // The rows of a large array share one pointer among their fields, and so does a run.
         let is_row = in_run || chosen.is_none() && rest.iter().all(|term| term.1 > 1);
+        let past_start = sum.constant - run_start.unwrap_or(0);
         let in_index =
-            if (is_pointer || is_row) && range.plus(sum.constant).within(Range::BYTE) { sum.constant } else { 0 };
+            if (is_pointer || is_row) && range.plus(past_start).within(Range::BYTE) { past_start } else { 0 };
         let mut offset = total(builder, &rest, 0);
         let is_small = |object: ObjectId| Int::from(self.objects[object].size) - sum.constant <= 256;
         if matches!(base, Base::Object(object) if is_small(object))

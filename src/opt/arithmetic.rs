@@ -59,6 +59,7 @@ pub fn strip_signs(function: &mut Function, ranges: &Ranges) -> bool {
         {
             let rounding = builder.with(BinOp::And, sign, power - 1);
             let rounded = builder.binary(BinOp::Add, left, rounding);
+            let rounded = builder.wrap(dividend.union(Range::exactly(power - 1)).narrowest(), rounded);
             return Some(shift_right(builder, rounded, power.ilog2()));
         }
         let mut magnitude = |value, sign, range: Range| {

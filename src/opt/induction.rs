@@ -1,7 +1,7 @@
 //! Gives a counted loop the cheapest ending: a test of the stepped counter, against zero where the order is free.
 
 use super::counter::{Counter, ExitTest, counters};
-use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in};
+use super::edit::{Builder, add_ranged_param, arguments, defining_blocks, map_operands, operands_in, with_constant};
 use super::memory::{Objects, extent, is_volatile, object_of, same_place};
 use super::ranges::Ranges;
 use crate::ir::{BinOp, Block, Function, Int, LoopId, Op, Place, Range, Terminator, Type, Value};
@@ -9,6 +9,8 @@ use cranelift_entity::SecondaryMap;
 
 /// Bounds the test of every pair of accesses.
 const MOST_ACCESSES: usize = 64;
+/// In blocks ahead of a loop.
+const GUARD_DISTANCE: usize = 6;
 
 /// A loop that goes on while its counter is short of `limit`, and tests that last.
 struct Counted<'a> {
@@ -80,10 +82,10 @@ impl Counted<'_> {
     }
 
     /// `limit + amount`, computed ahead of the loop.
-    fn past_limit(&self, function: &mut Function, amount: Int, wraps: bool) -> Value {
+    fn past_limit(&self, function: &mut Function, amount: Int, wrap: Option<Type>) -> Value {
         let mut builder = Builder::new(function, function.blocks[self.test.block].span);
         let value = builder.with(BinOp::Add, self.limit, amount);
-        let value = if wraps { builder.wrap(Type::BYTE, value) } else { value };
+        let value = wrap.map_or(value, |ty| builder.wrap(ty, value));
         builder.append_to(self.preheader);
         value
     }
@@ -91,24 +93,71 @@ impl Counted<'_> {
     /// Tests the counter's next value, so that the old one can die.
     fn test_stepped(&self, function: &mut Function) {
         let (range, step) = (self.ranges.of_value(self.counter.param), self.counter.step);
-        let (stepped, end) = (range.plus(step), self.limit_range(function).plus(step));
-        // A counter that starts at or below its limit meets it exactly, so the end may wrap.
-        let starts_below = self.ranges.at(self.counter.start, self.preheader).high < end.low;
-        let wraps = step == 1 && range.within(Range::BYTE) && end.high == 256 && starts_below;
-        if !wraps && stepped.union(end).bytes() > range.bytes() {
+        let compared = range.union(self.limit_range(function));
+        let bytes = compared.plus(step).narrowest().bytes();
+        // A counter that meets its limit exactly is tested for equality: low byte first, and the end may wrap.
+        let wrap = (bytes > 1 && self.meets_limit(function)).then(|| {
+            let reached = if self.runs_to_limit(function) {
+                self.ranges.at(self.counter.param, self.test.block)
+            } else {
+                compared
+            };
+            Type::unsigned(Range::new(0, reached.count() - 1).bytes().max(1))
+        });
+        if wrap.is_none() && compared.plus(step).bytes() > range.bytes() {
             return;
         }
-        let end = self.past_limit(function, step, wraps);
+        let end = self.past_limit(function, step, wrap);
         let mut builder = Builder::new(function, function.blocks[self.test.block].span);
-        let next = builder.with(BinOp::Add, self.counter.param, step);
-        let next = if wraps { builder.wrap(Type::BYTE, next) } else { next };
-        let condition = match step {
-            _ if wraps => builder.binary(BinOp::Ne, next, end),
-            1.. => builder.binary(BinOp::Lt, next, end),
+        let mut next = builder.with(BinOp::Add, self.counter.param, step);
+        let condition = match (wrap, step) {
+            (Some(ty), _) => {
+                let wrapped = builder.wrap(ty, next);
+                next = if range.within(ty.range()) { wrapped } else { next };
+                builder.binary(BinOp::Ne, wrapped, end)
+            }
+            (_, 1..) => builder.binary(BinOp::Lt, next, end),
             _ => builder.binary(BinOp::Lt, end, next),
         };
         builder.finish(self.test.block, Terminator::Branch(condition, self.test.stay, self.test.exit));
         map_operands(function, self.test.stay, |value| if value == self.counter.next { next } else { value });
+    }
+
+    /// Whether the counter steps by one, and does not start beyond its limit.
+    fn meets_limit(&self, function: &Function) -> bool {
+        let (low, high) = match self.counter.step {
+            1 => (self.counter.start, self.limit),
+            -1 => (self.limit, self.counter.start),
+            _ => return false,
+        };
+        let range = |value| function.as_constant(value).map_or(self.ranges.at(value, self.preheader), Range::exactly);
+        let parts = |value| with_constant(function, value, BinOp::Add).unwrap_or((value, 0));
+        // The test ahead of a `for` loop, which leaves it out if `high < low`.
+        let is_guarded = |block: Block| {
+            let [guard] = self.ranges.cfg.preds[block][..] else { return false };
+            let Terminator::Branch(test, _, no) = function.blocks[guard].terminator else { return false };
+            let Op::Binary(BinOp::Lt, left, right) = function[test] else { return false };
+            let [greater, lesser] = if block == no { [left, right] } else { [right, left] };
+            let [greater, lesser, high, low] = [greater, lesser, high, low].map(parts);
+            let gap = Int::from(block != no) + (high.1 - greater.1) + (lesser.1 - low.1);
+            greater.0 == high.0 && lesser.0 == low.0 && gap >= 0
+        };
+        let mut ahead =
+            std::iter::successors(Some(self.preheader), |&block| self.ranges.cfg.idom(block)).take(GUARD_DISTANCE);
+        range(low).high <= range(high).low || ahead.any(is_guarded)
+    }
+
+    fn has_one_exit(&self, function: &Function) -> bool {
+        let exits = self.blocks().iter().flat_map(|&block| function.blocks[block].terminator.successors());
+        exits.filter(|&next| !self.ranges.cfg.in_loop(next, self.id)).count() == 1
+    }
+
+    /// Whether nothing but its limit stops the counter. A call or an inner loop might never end.
+    fn runs_to_limit(&self, function: &Function) -> bool {
+        let may_stay = |value| matches!(function[value], Op::Call(..) | Op::Asm(_));
+        self.has_one_exit(function)
+            && self.ranges.cfg.loops[self.id].innermost
+            && !self.instructions(function).any(may_stay)
     }
 
     /// Counts the turns down to zero, if the counter is unused or the turns may run in any order.
@@ -132,7 +181,7 @@ impl Counted<'_> {
         let above = if by_sign { 0 } else { 1 - start };
         // 256 turns count from zero.
         let wraps = limit.high + above > 255;
-        let first = self.past_limit(function, above, wraps);
+        let first = self.past_limit(function, above, wraps.then_some(Type::BYTE));
         let counter = add_ranged_param(
             function,
             header,
@@ -163,10 +212,9 @@ impl Counted<'_> {
     /// Whether no turn can see what another did.
     fn order_is_free(&self, function: &Function, objects: &Objects) -> bool {
         let cfg = &self.ranges.cfg;
-        let exits = self.blocks().iter().flat_map(|&block| function.blocks[block].terminator.successors());
         let is_simple = function.blocks[cfg.loops[self.id].header].params.len() == 1
             && function.blocks[self.test.stay].insts.iter().all(|&value| value == self.counter.next)
-            && exits.filter(|&next| !cfg.in_loop(next, self.id)).count() == 1;
+            && self.has_one_exit(function);
         let mut accesses = Vec::new();
         for value in self.instructions(function) {
             match &function[value] {

@@ -145,8 +145,7 @@ fn splice(
     callee: &Function,
     results: &mut Replacements,
 ) -> Vec<Block> {
-    let rest = caller.add_block(caller.blocks[block].span);
-    caller.blocks[rest].insts = caller.blocks[block].insts.split_off(position + 1);
+    let rest = caller.split_block(block, position);
     let call: Value = caller.blocks[block].insts.pop().expect("the call is there");
     if let Some(ty) = callee.result {
         let result = caller.add_param(rest, ty);
@@ -158,8 +157,8 @@ fn splice(
             caller.blocks[copy].terminator = Terminator::Jump(rest, result.into_iter().collect());
         }
     }
-    let enter = Terminator::Jump(copies.blocks[&Function::ENTRY], caller[call].operands().to_vec());
-    caller.blocks[rest].terminator = std::mem::replace(&mut caller.blocks[block].terminator, enter);
+    caller.blocks[block].terminator =
+        Terminator::Jump(copies.blocks[&Function::ENTRY], caller[call].operands().to_vec());
     copies.blocks.into_values().collect()
 }
 

@@ -3,6 +3,7 @@
 mod addresses;
 mod arithmetic;
 mod blocks;
+mod bounds;
 pub mod calls;
 pub mod contexts;
 mod counter;
@@ -25,6 +26,7 @@ mod promote;
 pub mod ranges;
 mod recursion;
 mod routines;
+mod signs;
 mod simplify;
 mod ssa;
 mod strength;
@@ -173,6 +175,9 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
     unread::drop_unread(program, &whole.graph, &whole.effects);
     whole.each(program, |function, objects, _| {
         simplify::simplify(function, objects, &whole.effects);
+        if signs::branch_on_signs(function) {
+            simplify::simplify(function, objects, &whole.effects);
+        }
         let cfg = Cfg::of(function);
         motion::hoist_common(function, &cfg);
         motion::sink(function, &cfg, &block_weights(function, &cfg, 1.0));
@@ -249,6 +254,9 @@ impl Late<'_> {
             {
                 ranges = refresh(function, objects);
             }
+        }
+        if bounds::test_unsigned(function, &ranges) {
+            ranges = refresh(function, objects);
         }
         if arithmetic::strip_signs(function, &ranges) {
             ranges = refresh(function, objects);

@@ -264,6 +264,12 @@ impl Ranges {
         if let Some((inner, added)) = with_constant(function, value, BinOp::Add).filter(|_| before != Range::ANY) {
             self.learn(function, inner, range.plus(-added), block);
         }
+        if let Op::Wrap(ty, inner) = function[value] {
+            let (whole, turn) = (self.at(inner, block), ty.range().count());
+            if whole.within(Range::new(range.high - turn + 1, range.low + turn - 1)) {
+                self.learn(function, inner, range, block);
+            }
+        }
     }
 }
 

@@ -39,7 +39,7 @@ fn run(types: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
     let source = format!(
         "program Operators;
          var Turn: byte absolute {ROUND}; InA: {a} absolute {at_a}; InB: {b} absolute {at_b}; {variables}
-         procedure Compute(A: {a}; B: {b}); begin {statements} end;
+         procedure Compute(A: {a}; B: {b}); var N: smallint; begin {statements} end;
          begin while true do begin Compute(InA, InB); inc(Turn); end; nes.run; end."
     );
     for build in BUILDS {
@@ -214,7 +214,7 @@ fn run_on_snes([a, b]: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
          type TRow = record {fields} end;
          const Left: array[0..{last}] of {a} = ({}); Right: array[0..{last}] of {b} = ({});
          var Done: boolean absolute $1FFF; Rows: array[0..{last}] of TRow absolute $7F0000; Row: TRow; I: word;
-         procedure Compute(A: {a}; B: {b}); begin {statements} end;
+         procedure Compute(A: {a}; B: {b}); var N: smallint; begin {statements} end;
          begin for I := 0 to {last} do begin Compute(Left[I], Right[I]); Rows[I] := Row; end; Done := true; end.",
         lists[0], lists[1]
     );
@@ -260,6 +260,43 @@ fn wide_operators_on_the_snes() {
         let mut inputs: Vec<_> =
             edges(limits(types[0])).flat_map(|a| edges(limits(types[1])).map(move |b| [a, b])).collect();
         inputs.extend((0..60).map(|_| types.map(|ty| rng.i64(limits(ty)) >> rng.u32(..8))));
+        run_on_snes(types, &checks, &inputs);
+    }
+}
+
+/// Sums that outgrow their operands, tests between bounds, and loops between two of them.
+#[test]
+fn signed_numbers_at_their_limits() {
+    let mut checks = vec![
+        check("longint", "abs(A - B)", |a, b| (a - b).abs()),
+        check("longint", "(A + B) div 2", |a, b| (a + b) / 2),
+        check("longint", "(A - B) mod 16", |a, b| (a - b) % 16),
+        check("longint", "A div 10 + B mod 7", |a, b| a / 10 + b % 7),
+        check("longint", "256 * (A div 256) - B", |a, b| 256 * (a / 256) - b),
+        check("boolean", "A + B in [0..29]", |a, b| (0..30).contains(&(a + b)).into()),
+        check("boolean", "(A - B < 300) and (A - B >= 2)", |a, b| (2..300).contains(&(a - b)).into()),
+        check("boolean", "(A < 0) or (A > 200)", |a, _| (!(0..=200).contains(&a)).into()),
+    ];
+    for number in [1, -1, 128, -128, 256, 32767, 32768, -32768, -32512] {
+        checks.push(check("longint", &format!("A + ({number})"), move |a, _| a + number));
+        checks.push(check("longint", &format!("({number}) - A"), move |a, _| number - a));
+        let statement = format!("if A + ({number}) in [1..130] then # := byte(A + ({number})) else # := 0");
+        let inside = move |a, _| Some(a + number).filter(|sum| (1..=130).contains(sum)).unwrap_or(0);
+        checks.push(Check { statement, ..check("byte", "", inside) });
+    }
+    for (bounds, first) in [("A to B", 0), ("A + 1 to B", 1), ("B downto A", 0), ("B - 1 downto A", 1)] {
+        let statement = format!("# := 0; if B - A < 600 then for N := {bounds} do # := # + 1");
+        let turns = move |a: i64, b: i64| if b - a < 600 { (b - a + 1 - first).max(0) } else { 0 };
+        checks.push(Check { statement, ..check("word", "", turns) });
+    }
+    for types in [["smallint", "smallint"], ["shortint", "shortint"], ["smallint", "shortint"]] {
+        let edges = |ty| {
+            let limit = 1 << (8 * bytes_of(ty) - 1);
+            let all = [-limit, 1 - limit, -257, -128, -17, -1, 0, 1, 29, 127, 256, limit - 2, limit - 1];
+            all.into_iter().filter(move |edge| (-limit..limit).contains(edge))
+        };
+        let inputs: Vec<_> = edges(types[0]).flat_map(|a| edges(types[1]).map(move |b| [a, b])).collect();
+        run(types, &checks, &inputs);
         run_on_snes(types, &checks, &inputs);
     }
 }

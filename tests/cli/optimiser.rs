@@ -194,3 +194,69 @@ fn checks_catch_a_recursion_of_large_frames() {
     let refusal = project.refusal("run main.pas --checks --frames 20");
     assert!(refusal.contains("stack") && refusal.contains("main.pas:3"), "{refusal}");
 }
+
+#[test]
+fn a_shortage_of_ram_names_the_large_locals() {
+    let declarations =
+        "procedure Fill; var Cells: array[0..1999] of byte;\nbegin Cells[A] := B; C := Cells[B * 7] end;";
+    let refusal = Project::new().with("main.pas", with_ports(declarations, "Fill;")).refusal("main.pas");
+    assert!(refusal.contains("Cells at main.pas:3 (2000)"), "{refusal}");
+}
+
+const INTEGERS: &str = "var X: integer absolute $6004; Y: integer absolute $6006;";
+
+#[test]
+fn the_distance_of_two_integers_extends_no_sign() {
+    let code = instructions(&with_ports(INTEGERS, "X := abs(X - Y);"), "");
+    assert!(code.contains("bvc") && code.matches("sbc").count() <= 4 && !code.contains("ora"), "{code}");
+}
+
+#[test]
+fn a_signed_number_between_two_bounds_is_tested_as_unsigned() {
+    let body = "if (X + 1 in [0..29]) and (Y in [3..9]) then C := 1;";
+    let code = instructions(&with_ports(INTEGERS, body), "");
+    assert!(!["bvc", "bmi", "bpl"].iter().any(|signed| code.contains(signed)), "{code}");
+}
+
+#[test]
+fn a_loop_between_integers_that_fills_a_small_array_counts_in_a_byte() {
+    let declarations = format!("{INTEGERS} Cells: array[0..99] of byte; I: integer;");
+    let code = instructions(&with_ports(&declarations, "for I := X downto Y do Cells[I] := A; C := Cells[B];"), "");
+    let turn: Vec<_> = code.lines().skip_while(|line| !line.starts_with("sta Cells")).map(|line| &line[..3]).collect();
+    assert!(matches!(turn[..4], ["sta", "dex", "cpx", "bne"] | ["sta", "dey", "cpy", "bne"]), "{code}");
+}
+
+#[test]
+fn a_row_is_copied_from_the_one_before_through_one_pointer() {
+    let declarations = "var Board: array[0..23, 0..29] of byte; Row: byte;";
+    let body = "nes.run; repeat Board[A, B] := C; for Row := A downto 1 do Board[Row] := Board[Row - 1];
+        C := Board[B, A]; nes.wait_frame until false;";
+    let code = instructions(&with_ports(declarations, body), "");
+    assert!(code.matches("sta pointer0+1").count() <= 4, "{code}");
+}
+
+/// The cycles of a frame in a game whose many rare scenes would also like their calls inlined.
+fn frame_beside_scenes(ballast: usize) -> u32 {
+    let data: Vec<_> = (0..ballast).map(|at| (at * 7 % 251).to_string()).collect();
+    let declarations = format!(
+        "const Ballast: array[0..{}] of byte = ({});
+        var Places: array[0..31] of word; I: byte;
+        procedure Nudge(Which, By: byte); begin inc(Places[Which and 31], By * 3 + B) end;
+        procedure Show(Which: byte); begin C := Ballast[Places[Which]] + A; B := Ballast[Places[Which] shr 1] xor B end;
+        procedure Scene; begin {} end;",
+        ballast - 1,
+        data.join(","),
+        (0..150).map(|turn| format!("Show({});", turn % 32)).collect::<String>()
+    );
+    let body = "nes.run; repeat repeat Scene; A := 0;
+        repeat for I := 0 to B and 1 + 20 do begin Nudge(I, 1); Nudge(I + 1, 2) end; nes.wait_frame until A = 1
+        until A = 2 until false;";
+    let mut console = Console::started(&compile(&with_ports(&declarations, body), ""));
+    (0..4).map(|_| console.frame().busy).last().unwrap()
+}
+
+#[test]
+fn the_frame_loop_gets_scarce_rom_first() {
+    let (roomy, crowded) = (frame_beside_scenes(256), frame_beside_scenes(28_500));
+    assert!(crowded <= roomy + roomy / 10, "{roomy} {crowded}");
+}

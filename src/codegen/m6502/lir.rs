@@ -174,8 +174,8 @@ pub enum Kind {
     Subtract(CarryIn),
     /// Adds a small constant, and spares the carry if that is needed.
     Step(i8),
-    /// The top of a signed subtraction, with the true sign in its top bit.
-    SignedLess(CarryIn),
+    /// Takes the top of the signed sum or difference just made, and mends its top bit if that overflowed.
+    TrueSign,
     /// Sets the carry if the first operand is at least the second.
     Compare,
     RollLeft(CarryIn),
@@ -229,9 +229,10 @@ impl Ins {
 
     pub fn carry_in(&self) -> Option<CarryIn> {
         match self.kind {
-            Kind::Add(carry) | Kind::Subtract(carry) | Kind::SignedLess(carry) => Some(carry),
+            Kind::Add(carry) | Kind::Subtract(carry) => Some(carry),
             Kind::RollLeft(carry) | Kind::RollRight(carry) => Some(carry),
-            Kind::Branch(Test::Carry) => Some(CarryIn::Chained),
+            // What keeps the carry keeps the overflow flag too.
+            Kind::Branch(Test::Carry) | Kind::TrueSign => Some(CarryIn::Chained),
             _ => None,
         }
     }

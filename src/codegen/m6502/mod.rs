@@ -125,6 +125,8 @@ impl<'a> Context<'a> {
         coalesce::coalesce(self, &mut lir, &cfg);
         prune::skip_empty_blocks(&mut lir);
         let cfg = lir.cfg();
+        prune::share_endings(&mut lir, &cfg);
+        let cfg = lir.cfg();
         prune::merge_tests(&mut lir, &cfg);
         let cfg = lir.cfg();
         if let Some(cycle) = self.graph.cycle[id] {

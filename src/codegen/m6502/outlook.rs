@@ -33,7 +33,7 @@ fn constants_in_registers<'a>(lir: &'a Lir, ins: &'a Ins) -> impl Iterator<Item 
 fn carry_matters_before(lir: &Lir, ins: &Ins, after: bool) -> bool {
     match ins.kind {
         Kind::Step(_) => true,
-        Kind::Add(carry) | Kind::Subtract(carry) | Kind::SignedLess(carry) => carry != CarryIn::Chained,
+        Kind::Add(carry) | Kind::Subtract(carry) => carry != CarryIn::Chained,
         Kind::Branch(Test::Compare) => !lir.is_constant(ins.operands[1].var),
         _ => after && !ins.changes_carry(),
     }
@@ -126,7 +126,7 @@ impl<'a> Ahead<'a> {
             after.carry_matters = carry_matters_before(lir, ins, after.carry_matters);
             after.tested = match ins.kind {
                 Kind::Branch(Test::Zero | Test::Negative) => ins.operands[0].var,
-                Kind::Copy if ins.results[0] == after.tested => ins.operands[0].var,
+                Kind::Copy | Kind::TrueSign if ins.results[0] == after.tested => ins.operands[0].var,
                 _ if ins.results.contains(&after.tested) => NOTHING,
                 _ => after.tested,
             };

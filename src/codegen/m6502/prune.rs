@@ -3,6 +3,7 @@
 use super::lir::{CarryIn, Exit, Ins, Kind, Lir, LowBlock, Test, Var};
 use crate::ir::{Block, Cfg, Function};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub fn prune(lir: &mut Lir) {
@@ -182,6 +183,33 @@ fn test_of(lir: &Lir, block: Block) -> Option<(Var, u16, impl Fn(u16) -> Exit + 
         if is_sign { 2 * usize::from(number < pivot) } else { (number.cmp(&pivot) as isize + 1) as usize }
     };
     Some((last.operands[0].var, pivot, move |number| exits[position(number)]))
+}
+
+/// Tests that give up in the same way share one block, so that `merge_tests` can see it.
+pub fn share_endings(lir: &mut Lir, cfg: &Cfg) {
+    let (mut first, mut shared) = (FxHashMap::default(), SecondaryMap::<Block, Option<Block>>::new());
+    for &block in &cfg.order[1..] {
+        let LowBlock { code, exits, weight } = &lir.blocks[block];
+        let is_plain = |ins: &Ins| {
+            matches!(ins.kind, Kind::Copy | Kind::Jump | Kind::Return)
+                && ins.operands.iter().all(|it| lir.is_constant(it.var))
+        };
+        if code.iter().all(is_plain) {
+            let vars = code.iter().flat_map(|ins| ins.operands.iter().map(|it| it.var).chain(ins.results.clone()));
+            let (key, weight) = ((vars.collect::<Vec<_>>(), exits.first().map(|exit| exit.target)), *weight);
+            let twin = *first.entry(key).or_insert(block);
+            if twin != block {
+                shared[block] = Some(twin);
+                let twin = &mut lir.blocks[twin];
+                twin.weight += weight;
+                twin.exits.iter_mut().for_each(|exit| exit.weight += weight);
+                lir.blocks[block] = LowBlock::default();
+            }
+        }
+    }
+    for exit in lir.blocks.values_mut().flat_map(|data| &mut data.exits) {
+        exit.target = shared[exit.target].unwrap_or(exit.target);
+    }
 }
 
 /// Sends each exit past the blocks that only jump.

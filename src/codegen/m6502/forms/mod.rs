@@ -67,7 +67,7 @@ impl Forms<'_, '_> {
                 self.step(path, amount, None, None);
             }
             Kind::Subtract(carry) => self.subtract(path, carry),
-            Kind::SignedLess(carry) => self.signed_less(path, carry),
+            Kind::TrueSign => self.true_sign(path),
             Kind::Compare => self.compare(path, operands[0], operands[1], Note::None),
             Kind::RollLeft(carry) => self.roll(path, if carry == CarryIn::Clear { Asl } else { Rol }),
             Kind::RollRight(carry) => self.roll(path, if carry == CarryIn::Clear { Lsr } else { Ror }),
@@ -378,12 +378,19 @@ impl Forms<'_, '_> {
         }
     }
 
-    fn signed_less(&mut self, path: Path, carry: CarryIn) {
-        let (subtract, sign) = (self.arithmetic(Sbc, Some(carry)), self.max() / 2 + 1);
-        self.accumulate(path, self.ins.operands[0], self.ins.operands[1], |mover, path, argument| {
-            let path = subtract(mover, path, argument);
-            let path = mover.emit(path, Bvc, Argument::Skip);
-            mover.emit(path, Eor, Argument::Number(sign))
+    fn true_sign(&mut self, path: Path) {
+        let (top, result) = (self.ins.operands[0], self.result());
+        self.each_fetch(path, Reg::A, top, |forms, path| {
+            for path in forms.consume(path, Reg::A) {
+                let flags = if path.state.flags == top.var { result } else { NOTHING };
+                let path = forms.mover.with_width(path, forms.mover.is_wide);
+                let path = forms.mover.emit(path, Bvc, Argument::Skip);
+                let mut path = forms.mover.emit(path, Eor, Argument::Number(forms.max() / 2 + 1));
+                path.state.forget(result);
+                path.state.set(Reg::A, result, true);
+                path.state.flags = flags;
+                forms.finish(path);
+            }
         });
     }
 

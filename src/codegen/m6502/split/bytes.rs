@@ -2,7 +2,7 @@
 
 use super::{Bytes, Splitter};
 use crate::codegen::m6502::lir::{CarryIn, Kind, Var};
-use crate::ir::{BinOp, Int, Range};
+use crate::ir::{BinOp, Int, Range, Value};
 
 /// The carry out of the top byte, where the ranges settle it.
 pub fn carry_after(op: BinOp, left: Range, right: Range, result: Range, width: usize) -> Option<bool> {
@@ -41,6 +41,7 @@ impl Splitter<'_> {
         }
         let sign = self.signs.get(&var).copied().unwrap_or_else(|| self.emit(Kind::SignFill, &[var]));
         self.signs.extend([(var, sign), (sign, sign)]);
+        self.filled_from.entry(sign).or_insert(var);
         sign
     }
 
@@ -67,6 +68,29 @@ impl Splitter<'_> {
         let (a, b) = (self.units(a), self.units(b));
         let sum = self.add_units(op, &a, &b, carry_after);
         self.parts(&sum)
+    }
+
+    /// A sum of signed numbers that is a byte wider than they are. The overflow flag tells that byte, which saves
+    /// extending their signs.
+    pub(super) fn widening_sum(&mut self, op: BinOp, left: Value, right: Value, width: usize) -> Option<Bytes> {
+        let both = self.range(left).union(self.range(right));
+        let count = both.narrowest().bytes() as usize;
+        let lacks_sign = |value: Value| {
+            let (range, held) = (self.range(value), &self.bytes[value]);
+            range.low < 0 && range.high >= 0 && held.len() == count && !self.signs.contains_key(&held[count - 1])
+        };
+        (width > count && [left, right].into_iter().any(lacks_sign)).then_some(())?;
+        let (a, b) = (self.operand(left, count), self.operand(right, count));
+        // A form may subtract a constant's negation instead, and the least number has none.
+        [&a, &b].iter().all(|bytes| self.lir.as_number(bytes[count - 1]) != Some(0x80)).then_some(())?;
+        let (a, b) = (self.units(&a), self.units(&b));
+        let sum = self.add_units(op, &a, &b, None);
+        let top = sum.last().copied().filter(|&top| !self.lir.is_constant(top))?;
+        let signed = if a.contains(&top) || b.contains(&top) { top } else { self.emit(Kind::TrueSign, &[top]) };
+        let signed = self.parts(&[signed]).pop()?;
+        let (mut bytes, sign) = (self.parts(&sum), self.sign_of(signed));
+        bytes.resize(width, sign);
+        Some(bytes)
     }
 
     pub(super) fn add_units(&mut self, op: BinOp, a: &[Var], b: &[Var], carry_after: Option<bool>) -> Bytes {

@@ -48,12 +48,14 @@ impl Splitter<'_> {
             if self.range(left).union(self.range(right)).within(Range::BOOLEAN) {
                 return self.logic_with(BinOp::Xor, differs, (op == BinOp::Eq).into());
             }
-            if op == BinOp::Eq {
-                self.compare_by_chain(&[zero], &[differs])
+            // A byte that was just computed is in A, and is best compared there.
+            if op == BinOp::Eq && self.bytes[left][..] == [differs] {
+                self.compare_by_chain(&[zero], &[differs]);
+                false
             } else {
-                self.compare_by_chain(&[differs], &[one])
+                self.compare_by_chain(&[differs], &[one]);
+                op == BinOp::Eq
             }
-            false
         } else {
             let Less { a, b, ranges, negated } = self.less(op, left, right);
             let (mut a, mut b) = (self.units(&a), self.units(&b));
@@ -119,10 +121,14 @@ impl Splitter<'_> {
             }
             (Some(_), None) => self.order(b, Some(a), [greater, equal, less]),
             (_, Some(0)) if equal == greater => self.finish(Kind::Jump, &[], &[equal]),
+            (_, Some(0)) if let Some(&signed) = self.filled_from.get(&a) => {
+                self.finish(Kind::Branch(Test::Negative), &[signed], &[greater, equal, equal])
+            }
             (_, Some(0)) => self.finish(Kind::Branch(Test::Zero), &[a], &[greater, equal, greater]),
             (_, Some(1)) if equal == greater => self.order(a, None, [less, less, greater]),
             (_, Some(number)) if number == self.lir.top_bit(a) && equal == greater => {
-                self.finish(Kind::Branch(Test::Negative), &[a], &[greater, less, less])
+                let signed = self.filled_from.get(&a).copied().unwrap_or(a);
+                self.finish(Kind::Branch(Test::Negative), &[signed], &[greater, less, less])
             }
             (_, Some(number)) if number == max && equal != greater && less != greater && less != equal => {
                 self.order(a, Some(b), [less, equal, equal])
@@ -204,8 +210,8 @@ impl Splitter<'_> {
             self.compare_by_chain(&a[..top], &b[..top]);
         }
         let carry = if top > 0 { CarryIn::Chained } else { CarryIn::Set };
-        let sign =
-            self.emit(if overflows { Kind::SignedLess(carry) } else { Kind::Subtract(carry) }, &[a[top], b[top]]);
+        let top = self.emit(Kind::Subtract(carry), &[a[top], b[top]]);
+        let sign = if overflows { self.emit(Kind::TrueSign, &[top]) } else { top };
         self.finish(Kind::Branch(Test::Negative), &[sign], &[less, other, other]);
     }
 }

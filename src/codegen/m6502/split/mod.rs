@@ -44,7 +44,10 @@ struct Splitter<'a> {
     source: Block,
     current: Block,
     span: Span,
+    /// The byte that each of the block's bytes has had its sign spread over.
     signs: FxHashMap<Var, Var>,
+    /// The other way round, for the whole routine.
+    filled_from: FxHashMap<Var, Var>,
     pointers: FxHashMap<[Var; 3], Vec<(Block, Base)>>,
     /// Which values are computed by words, and whether the present one is.
     is_wide: SecondaryMap<Value, bool>,
@@ -88,6 +91,7 @@ pub fn split(
         current: Function::ENTRY,
         span: function.span,
         signs: FxHashMap::default(),
+        filled_from: FxHashMap::default(),
         pointers: FxHashMap::default(),
         result_bytes: result.map_or(0, |range| range.bytes() as usize),
         saved_arguments: Vec::new(),
@@ -252,6 +256,7 @@ impl Splitter<'_> {
                 let bytes = self.operand(left, width.min(range.bytes() as usize));
                 self.multiply(&bytes, range, factor, width)
             }
+            (BinOp::Add | BinOp::Sub, _) if let Some(sum) = self.widening_sum(op, left, right, width) => sum,
             (BinOp::Add | BinOp::Sub, _) => {
                 let (a, b) = (self.operand(left, width), self.operand(right, width));
                 self.add_or_subtract(op, &a, &b, bytes::carry_after(op, range, other, result, width))
