@@ -25,6 +25,9 @@ const FAST_DIVISION_BYTES: u32 = 100;
 const PRODUCT_BYTES: u32 = 30;
 const PRODUCT_CYCLES_SAVED: f32 = 200.0;
 const PRODUCT_CALL_CYCLES: f32 = 40.0;
+/// To read one byte of a product from a table, and add it.
+const PLANE_CYCLES: u32 = 9;
+const LEAST_PRODUCT_SAVING: u32 = 40;
 
 /// Tables of `(i + bias)^2 / 4`, by their bias.
 pub type Squares = FxHashMap<Int, ObjectId>;
@@ -123,6 +126,13 @@ pub fn split_for_tables(
                 (is_long_shift(count, moved, range) && pays(10 * moved, 2))
                     .then(|| shift_by_bytes(builder, left, range, count as i32, demand.type_of(ranges, value)))
             }
+            (BinOp::Mul, Some(factor)) if range.count() > 256 => {
+                let planes = |byte: u32| (width - byte).min(Range::exactly(factor).bytes() + 1);
+                let tables: u32 = (0..range.bytes().min(width)).map(planes).sum();
+                let saved = shift_and_add_cycles(factor, width).saturating_sub(PLANE_CYCLES * tables);
+                (saved >= LEAST_PRODUCT_SAVING && pays(saved, tables))
+                    .then(|| multiply_by_bytes(builder, left, range, factor, demand.type_of(ranges, value)))
+            }
             (BinOp::Shr, Some(count)) if range.low >= 0 => (is_long_shift(count as u32, width, range)
                 && pays(10 * width, 2))
             .then(|| shift_by_bytes(builder, left, range, -count as i32, demand.type_of(ranges, value))),
@@ -163,6 +173,28 @@ fn shift_by_bytes(builder: &mut Builder, value: Value, range: Range, leftward: i
     };
     let bytes: Vec<_> = (0..ty.bytes() as i32).map(result_byte).collect();
     join_bytes(builder, &bytes, ty)
+}
+
+/// Roughly what the code generator takes to multiply by a constant.
+fn shift_and_add_cycles(factor: Int, width: u32) -> u32 {
+    let magnitude = factor.unsigned_abs() & ((1 << (8 * width.min(8))) - 1);
+    let digits = magnitude.count_ones().min((magnitude ^ (3 * magnitude)).count_ones());
+    let shifts = magnitude.checked_ilog2().unwrap_or(0).min(3 * digits);
+    width * (4 * shifts + 8 * digits.saturating_sub(1))
+}
+
+/// Adds up the products of each byte.
+fn multiply_by_bytes(builder: &mut Builder, value: Value, range: Range, factor: Int, ty: Type) -> Value {
+    let share = |byte: u32| {
+        let is_top = byte + 1 == range.bytes();
+        let digit = if is_top { shift_right(builder, value, 8 * byte) } else { byte_of(builder, value, byte) };
+        let product = builder.with(BinOp::Mul, digit, factor);
+        let product = builder.wrap(Type::unsigned(ty.bytes() - byte), product);
+        builder.with(BinOp::Mul, product, 1 << (8 * byte))
+    };
+    let shares: Vec<_> = (0..range.bytes().min(ty.bytes())).map(share).collect();
+    let sum = builder.sum(shares);
+    builder.wrap(ty, sum)
 }
 
 /// Divides each byte's share by itself, then the sum of the remainders.
