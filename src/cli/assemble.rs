@@ -1,14 +1,14 @@
 //! `nespc as`, which takes ca65's arguments.
 
-use super::cc65;
-use crate::asm::{self, Feature, FileData, Options, Target};
+use super::{cc65, print, status_of};
+use crate::asm::{self, Feature, Options, Target};
+use crate::driver::tool_files;
 use crate::isa::Cpu;
 use clap::{ArgAction, Parser};
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 /// Assemble a ca65 source file into an object file
 #[derive(Parser)]
@@ -88,8 +88,10 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Ok(arguments) => arguments,
         Err(code) => return code,
     };
-    let mut assembly = asm::assemble(&arguments.source, &arguments.options(), &mut read);
-    io::stdout().write_all(&assembly.printed).ok();
+    let mut assembly = asm::assemble(&arguments.source, &arguments.options(), &mut tool_files::read_source);
+    if status_of(print(&assembly.printed)) != ExitCode::SUCCESS {
+        return ExitCode::FAILURE;
+    }
     if let Some(object) = &assembly.object {
         let output = arguments.output.unwrap_or_else(|| arguments.source.with_extension("o"));
         let rule = |extra: &[PathBuf]| make_rule(&output, assembly.inputs.iter().chain(extra));
@@ -97,7 +99,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         outputs.extend(arguments.listing.map(|path| (path, assembly.listing)));
         outputs.extend(arguments.create_dep.map(|path| (path, rule(&[]))));
         outputs.extend(arguments.create_full_dep.map(|path| (path, rule(&assembly.compiled_from))));
-        assembly.messages.extend(cc65::write(outputs, &assembly.inputs));
+        assembly.messages.extend(tool_files::write(outputs, &assembly.inputs));
     }
     cc65::finish(assembly.messages)
 }
@@ -113,7 +115,7 @@ impl Arguments {
                 .include_dir
                 .iter()
                 .cloned()
-                .chain(cc65::standard_folders("CA65_INC", "asminc"))
+                .chain(tool_files::standard_folders("CA65_INC", "asminc"))
                 .collect(),
             binary_dirs: self.bin_include_dir.clone(),
             features: self.feature.clone(),
@@ -128,17 +130,9 @@ impl Arguments {
             listing: self.listing.is_some(),
             list_bytes: self.list_bytes,
             page_length: self.pagelength.and_then(|lines| lines.try_into().ok()),
-            time: fixed_time.unwrap_or_else(|| seconds(SystemTime::now()).into()),
+            time: fixed_time.unwrap_or_else(|| tool_files::seconds(SystemTime::now()).into()),
         }
     }
-}
-
-fn seconds(time: SystemTime) -> u32 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as u32)
-}
-
-fn read(path: &Path) -> io::Result<FileData> {
-    Ok(FileData { bytes: cc65::read(path)?.into(), modified: seconds(path.metadata()?.modified()?) })
 }
 
 /// The second rule lets make carry on when one of the files has been removed.

@@ -1,8 +1,8 @@
 //! `nespc fix-checksum`.
 
-use super::finish;
+use super::{finish, report};
 use crate::diag::{Diagnostic, Sources};
-use crate::driver::{self, Output, Problem};
+use crate::driver::{self, Output};
 use crate::target::snes::rom::fix_checksum;
 use clap::Parser;
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ impl FixChecksum {
     pub fn run(self) -> ExitCode {
         match self.fix() {
             Ok(sum) => finish(&[], &Sources::new(), Some(format!("{}: checksum ${sum:04X}\n", self.rom.display()))),
-            Err(fault) => finish(&[Problem::Pascal(fault)], &Sources::new(), None),
+            Err(fault) => report(&fault.into()),
         }
     }
 

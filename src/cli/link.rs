@@ -1,6 +1,8 @@
 //! `nespc ld`, which takes ld65's arguments.
 
 use super::cc65;
+use crate::driver::disk;
+use crate::driver::tool_files::{self, find, standard_folders};
 use crate::link::{self, ConfigFile, Input, LibraryFile, Options};
 use crate::object::{AddressSize, Library, Message, Object};
 use clap::{ArgAction, Parser};
@@ -86,7 +88,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     };
     // An object knows only the names of its sources, which are usually still there to quote.
     for place in messages.iter_mut().take(50).flat_map(|message| &mut message.places) {
-        if let Some(Ok(text)) = Some(Path::new(&place.file)).filter(|path| path.is_file()).map(cc65::read) {
+        if let Some(Ok(text)) = Some(Path::new(&place.file)).filter(|path| disk::is_file(path)).map(tool_files::read) {
             place.quote(&text, None);
         }
     }
@@ -97,7 +99,7 @@ fn link(arguments: &Arguments) -> Result<Vec<Message>, Box<Message>> {
     let mut read = Vec::new();
     let config =
         arguments.config.clone().unwrap_or_else(|| format!("{}.cfg", arguments.target.as_deref().unwrap_or("")).into());
-    let folders = arguments.cfg_path.iter().cloned().chain(cc65::standard_folders("LD65_CFG", "cfg"));
+    let folders = arguments.cfg_path.iter().cloned().chain(standard_folders("LD65_CFG", "cfg"));
     let (name, text) = find(&config, folders, &mut read)?;
     let inputs = read_inputs(arguments, &mut read)?;
     let options = Options {
@@ -134,7 +136,7 @@ fn link(arguments: &Arguments) -> Result<Vec<Message>, Box<Message>> {
                 (Vec::from_iter(map), failure.messages())
             }
         };
-    messages.extend(cc65::write(outputs, &read));
+    messages.extend(tool_files::write(outputs, &read));
     Ok(messages)
 }
 
@@ -147,8 +149,7 @@ fn read_inputs(arguments: &Arguments, read: &mut Vec<PathBuf>) -> Result<Vec<Inp
             Some("(") => {}
             Some(")") => inputs.push(Input::Libraries(group.take().ok_or_else(unpaired)?)),
             _ => {
-                let standard =
-                    cc65::standard_folders("LD65_OBJ", "lib").chain(cc65::standard_folders("LD65_LIB", "lib"));
+                let standard = standard_folders("LD65_OBJ", "lib").chain(standard_folders("LD65_LIB", "lib"));
                 let (path, bytes) =
                     find(file, arguments.obj_path.iter().chain(&arguments.lib_path).cloned().chain(standard), read)?;
                 if Library::is_library(&bytes) {
@@ -175,17 +176,4 @@ fn read_inputs(arguments: &Arguments, read: &mut Vec<PathBuf>) -> Result<Vec<Inp
     } else {
         Err(Message::error("there is no object file to link").into())
     }
-}
-
-/// Reads a file from the current folder, or else from the first of some folders that has it.
-fn find(
-    name: &Path,
-    folders: impl Iterator<Item = PathBuf>,
-    read: &mut Vec<PathBuf>,
-) -> Result<(PathBuf, Vec<u8>), Box<Message>> {
-    let mut paths = [name.into()].into_iter().chain(folders.map(|folder| folder.join(name)));
-    let path = paths.find(|path| path.exists()).unwrap_or(name.into());
-    let bytes = cc65::read(&path).map_err(|error| cc65::unreadable(&path, error))?;
-    read.push(path.clone());
-    Ok((path, bytes))
 }

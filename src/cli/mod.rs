@@ -12,7 +12,7 @@ mod run;
 mod test;
 
 use crate::diag::{Diagnostic, Sources};
-use crate::driver::{self, Options, Problem, Stopped};
+use crate::driver::{self, Options, Outcome, Problem, Stopped};
 use crate::target::Target;
 use annotate_snippets::Renderer;
 use clap::Parser;
@@ -65,25 +65,33 @@ impl WriteRuntime {
 /// Runs a command line. Under the name `ca65` or `ld65`, nespc is that program.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let name = arguments.first().and_then(|program| Path::new(program).file_stem()?.to_str());
-    match (name, arguments.get(1).and_then(|word| word.to_str())) {
-        (Some("ca65"), _) => assemble::run(arguments[1..].into()),
-        (Some("ld65"), _) => link::run(arguments[1..].into()),
-        (_, Some("as")) => assemble::run(arguments[2..].into()),
-        (_, Some("ld")) => link::run(arguments[2..].into()),
-        (_, Some("new")) => project::New::parse_from(&arguments[1..]).run(),
-        (_, Some("build")) => project::Build::parse_from(&arguments[1..]).run(),
-        (_, Some("check")) => project::Check::parse_from(&arguments[1..]).run(),
-        (_, Some("run")) => run::Run::parse_from(&arguments[1..]).run(),
-        (_, Some("test")) => test::Test::parse_from(&arguments[1..]).run(),
-        (_, Some("profile")) => profile::Profile::parse_from(&arguments[1..]).run(),
-        (_, Some("fix-checksum")) => checksum::FixChecksum::parse_from(&arguments[1..]).run(),
-        (_, Some("completions")) => completions::Completions::parse_from(&arguments[1..]).run(),
-        (_, Some("runtime")) => WriteRuntime::parse_from(&arguments[1..]).run(),
-        _ => {
-            let outcome = driver::build(&Compile::parse_from(arguments).options);
-            finish(&outcome.problems, &outcome.sources, outcome.printed)
-        }
+    let words = arguments.get(1..).unwrap_or_default();
+    match (name, words.first().and_then(|word| word.to_str())) {
+        (Some("ca65"), _) => assemble::run(words.into()),
+        (Some("ld65"), _) => link::run(words.into()),
+        (_, Some("as")) => assemble::run(words[1..].into()),
+        (_, Some("ld")) => link::run(words[1..].into()),
+        (_, Some("new")) => command(words, project::New::run),
+        (_, Some("build")) => command(words, project::Build::run),
+        (_, Some("check")) => command(words, project::Check::run),
+        (_, Some("run")) => command(words, run::Run::run),
+        (_, Some("test")) => command(words, test::Test::run),
+        (_, Some("profile")) => command(words, profile::Profile::run),
+        (_, Some("fix-checksum")) => command(words, checksum::FixChecksum::run),
+        (_, Some("completions")) => command(words, completions::Completions::run),
+        (_, Some("runtime")) => command(words, WriteRuntime::run),
+        _ => command(&arguments, |Compile { options }| report(&driver::build(&options))),
     }
+}
+
+fn command<T: Parser>(words: &[OsString], run: impl FnOnce(T) -> ExitCode) -> ExitCode {
+    T::try_parse_from(words).map_or_else(usage, run)
+}
+
+/// Prints the help, the version, or what is wrong with a call.
+fn usage(error: clap::Error) -> ExitCode {
+    let printed = error.print().and_then(|()| io::stdout().flush());
+    if error.use_stderr() { ExitCode::from(error.exit_code() as u8) } else { status_of(printed) }
 }
 
 /// Colours only for a terminal.
@@ -99,16 +107,27 @@ fn renderer_for(stream: impl IsTerminal) -> Renderer {
     if is_coloured(stream) { Renderer::styled() } else { Renderer::plain() }
 }
 
-/// A closed pipe is no reason to fail, but a full disk is.
+fn report(outcome: &Outcome) -> ExitCode {
+    finish(&outcome.problems, &outcome.sources, outcome.printed.clone())
+}
+
+/// The command has failed if there is nothing to print.
 fn finish(problems: &[Problem], sources: &Sources, printed: Option<String>) -> ExitCode {
     let said: String = problems.iter().map(|problem| problem.render(sources, &renderer()) + "\n\n").collect();
     io::stderr().write_all(said.as_bytes()).ok();
-    let Some(printed) = printed else { return ExitCode::FAILURE };
-    match io::stdout().write_all(printed.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            let fault = Diagnostic::error(6001, format!("cannot write the output: {error}")).hint("send it elsewhere");
-            finish(&[Problem::Pascal(fault)], sources, None)
-        }
+    printed.map_or(ExitCode::FAILURE, |printed| status_of(print(printed)))
+}
+
+fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
+    io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush())
+}
+
+/// A closed pipe is no reason to fail, but a full disk is.
+fn status_of(printed: io::Result<()>) -> ExitCode {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => report(
+            &Diagnostic::error(6001, format!("cannot write the output: {error}")).hint("send it elsewhere").into(),
+        ),
         _ => ExitCode::SUCCESS,
     }
 }

@@ -1,18 +1,13 @@
 //! `nespc new`, `build` and `check`.
 
-use super::finish;
+use super::{finish, print, report, status_of};
 use crate::diag::Sources;
-use crate::driver::{self, Outcome, Request, Stopped};
+use crate::driver::{self, Outcome, Request, Stopped, Watch};
 use clap::{Parser, ValueEnum};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::thread::sleep;
-use std::time::{Duration, SystemTime};
-
-const POLL: Duration = Duration::from_millis(100);
-/// File times may lag the clock by this much.
-const CLOCK_SLACK: Duration = Duration::from_millis(20);
+use std::time::SystemTime;
 
 /// Makes a project: a small game with art and a test
 #[derive(Parser)]
@@ -67,27 +62,12 @@ impl New {
 impl Build {
     pub fn run(self) -> ExitCode {
         loop {
-            let started = SystemTime::now() - CLOCK_SLACK;
-            let Outcome { sources, problems, printed, mut inputs, .. } = build(&self.request);
-            if printed.is_none() {
-                // What is missing may be a unit, which could appear under several names.
-                inputs.extend(inputs.clone().iter().filter_map(|file| Some(Path::new(".").join(file.parent()?))));
-            }
-            let seen = stamps(&inputs);
-            let status = finish(&problems, &sources, printed);
-            if !self.watch || inputs.is_empty() {
-                return status;
-            }
+            let started = SystemTime::now();
+            let outcome = build(&self.request);
+            let (watch, status) = (Watch::new(&outcome, started), report(&outcome));
+            let Some(watch) = watch.filter(|_| self.watch) else { return status };
             writeln!(io::stderr(), "Waiting for a change. Ctrl+C stops.").ok();
-            let during = started..=SystemTime::now();
-            let mut files = inputs.iter().zip(&seen).filter(|(path, _)| path.is_file());
-            if !files.any(|(_, stamp)| stamp.is_some_and(|(time, _)| during.contains(&time))) {
-                while stamps(&inputs) == seen {
-                    sleep(POLL);
-                }
-            }
-            // Editors save in several steps.
-            sleep(POLL);
+            watch.wait();
         }
     }
 }
@@ -102,8 +82,8 @@ impl Check {
             MessageFormat::Json => {
                 let lines: String =
                     problems.iter().map(|problem| format!("{}\n", super::json::of(problem, &sources))).collect();
-                io::stdout().write_all(lines.as_bytes()).ok();
-                finish(&[], &sources, printed)
+                let status = status_of(print(lines));
+                if printed.is_some() { status } else { ExitCode::FAILURE }
             }
         }
     }
@@ -111,9 +91,4 @@ impl Check {
 
 fn build(request: &Request) -> Outcome {
     request.options().map_or_else(|failed| *failed, |options| driver::build(&options))
-}
-
-/// The time and size of each file that exists.
-fn stamps(paths: &[PathBuf]) -> Vec<Option<(SystemTime, u64)>> {
-    paths.iter().map(|path| path.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok()).collect()
 }

@@ -1,8 +1,8 @@
 //! `nespc run`, and what it shares with `nespc profile`.
 
-use super::finish;
+use super::{finish, report};
 use crate::diag::{Diagnostic, SourceFile};
-use crate::driver::{self, Game, Options, Outcome, Problem, Request};
+use crate::driver::{self, Game, Options, Problem, Request, disk};
 use crate::play::headless::{self, Captures};
 use crate::play::{Battery, CANNOT_PLAY, Emulation, MOST_FRAMES, Script, window};
 use crate::target::Target;
@@ -119,10 +119,6 @@ fn battery_of(options: &Options) -> Battery {
     Battery::beside(&if is_rom(&options.source) { options.source.clone() } else { options.output_path() })
 }
 
-fn report(outcome: &Outcome) -> ExitCode {
-    finish(&outcome.problems, &outcome.sources, outcome.printed.clone())
-}
-
 fn is_rom(path: &Path) -> bool {
     target_of(path).is_some()
 }
@@ -143,8 +139,7 @@ fn in_emulator(command: &str, request: &Request) -> ExitCode {
         Ok(_) => return ExitCode::FAILURE,
         Err(failed) => return report(&failed),
     };
-    let words =
-        if Path::new(command).is_file() { vec![command.into()] } else { shlex::split(command).unwrap_or_default() };
+    let words = if disk::is_file(command) { vec![command.into()] } else { shlex::split(command).unwrap_or_default() };
     let status = match words.split_first() {
         Some((program, arguments)) => {
             std::path::absolute(rom).and_then(|rom| Command::new(program).args(arguments).arg(rom).status())

@@ -1,6 +1,6 @@
 //! `nespc test`.
 
-use super::{finish, renderer};
+use super::{print, renderer, report, status_of};
 use crate::diag::{Diagnostic, Sources};
 use crate::driver::{Outcome, Request};
 use crate::play::Emulation;
@@ -40,13 +40,15 @@ struct Progress {
     /// Each one's name and explanation.
     failures: Vec<(String, String)>,
     filtered_out: usize,
+    /// Why standard output took no more.
+    unprinted: Option<io::Error>,
 }
 
 impl Test {
     pub fn run(self) -> ExitCode {
         let options = match self.request.options() {
             Ok(options) => options,
-            Err(failed) => return finish(&failed.problems, &failed.sources, None),
+            Err(failed) => return report(&failed),
         };
         let settings = Settings {
             filter: &self.filter,
@@ -58,19 +60,29 @@ impl Test {
         if testing::run(&options, &settings, &mut progress).is_none() {
             return ExitCode::FAILURE;
         }
-        let Progress { passed, failures, filtered_out, .. } = progress;
+        progress.sum_up(started.elapsed().as_secs_f32())
+    }
+}
+
+impl Progress {
+    fn say(&mut self, text: &str) {
+        self.unprinted = self.unprinted.take().or_else(|| print(text).err());
+    }
+
+    fn sum_up(mut self, seconds: f32) -> ExitCode {
+        let (passed, failures, filtered_out) = (self.passed, std::mem::take(&mut self.failures), self.filtered_out);
         if !failures.is_empty() {
-            say("\nfailures:\n");
-            failures.iter().for_each(|(name, explanation)| say(&format!("\n---- {name} ----\n{explanation}\n")));
-            say("\nfailures:\n");
-            failures.iter().for_each(|(name, _)| say(&format!("    {name}\n")));
+            self.say("\nfailures:\n");
+            failures.iter().for_each(|(name, explanation)| self.say(&format!("\n---- {name} ----\n{explanation}\n")));
+            self.say("\nfailures:\n");
+            failures.iter().for_each(|(name, _)| self.say(&format!("    {name}\n")));
         }
-        let (verdict, failed, seconds) =
-            (verdict(failures.is_empty()), failures.len(), started.elapsed().as_secs_f32());
-        say(&format!(
+        let (verdict, failed) = (verdict(failures.is_empty()), failures.len());
+        self.say(&format!(
             "\ntest result: {verdict}. {passed} passed; {failed} failed; {filtered_out} filtered out; finished in {seconds:.2}s\n"
         ));
-        if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        let status = status_of(self.unprinted.map_or(Ok(()), Err));
+        if failed == 0 { status } else { ExitCode::FAILURE }
     }
 }
 
@@ -84,16 +96,16 @@ impl Listener for Progress {
 
     fn planned(&mut self, tests: usize, filtered_out: usize) {
         self.filtered_out = filtered_out;
-        say(&format!("running {tests} test{}\n", if tests == 1 { "" } else { "s" }));
+        self.say(&format!("running {tests} test{}\n", if tests == 1 { "" } else { "s" }));
     }
 
     fn started(&mut self, name: &str) {
-        say(&format!("test {name} ... "));
+        self.say(&format!("test {name} ... "));
     }
 
     fn finished(&mut self, name: &str, result: Result<Vec<PathBuf>, Diagnostic>, sources: &Sources) {
         let saved: String = result.iter().flatten().map(|path| format!(", saved {}", path.display())).collect();
-        say(&format!("{}{saved}\n", verdict(result.is_ok())));
+        self.say(&format!("{}{saved}\n", verdict(result.is_ok())));
         match result {
             Ok(_) => self.passed += 1,
             Err(failure) => {
@@ -107,9 +119,4 @@ fn verdict(passed: bool) -> String {
     let (word, colour) = if passed { ("ok", AnsiColor::Green) } else { ("FAILED", AnsiColor::Red) };
     let style = if super::is_coloured(io::stdout()) { colour.on_default() } else { Style::new() };
     format!("{style}{word}{style:#}")
-}
-
-/// A closed pipe must not change the exit code.
-fn say(text: &str) {
-    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).ok();
 }

@@ -1,6 +1,7 @@
 //! Reading and adjusting ld65's debug file, which both toolchains write.
 
 use super::outputs::Output;
+use super::toolchain::ROM;
 use std::path::{Component, Path, PathBuf};
 
 const HEADER_BYTES: u32 = 16;
@@ -103,9 +104,14 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// Makes the names of the user's files start at `folder`, where a debugger looks, and cuts `scratch` from the rest.
-pub fn relocate(debug_file: &str, folder: &Path, scratch: &Path) -> String {
+/// Makes the names of files start at the ROM's folder, where a debugger looks, and cuts `scratch` from generated ones.
+pub fn relocate(debug_file: &str, rom: &Path, scratch: &Path) -> String {
+    let (folder, own_name) = (rom.parent().unwrap_or(rom), rom.file_name().unwrap_or_default().to_string_lossy());
+    let [linked, own] = [ROM, &own_name.replace(['"', ',', '\n', '\r'], "_")].map(|name| format!(",oname=\"{name}\""));
     let relocated = |line: &str| {
+        if line.starts_with("seg\t") {
+            return Some(line.replace(&linked, &own));
+        }
         let (before, rest) = line.strip_prefix("file\t")?.split_once("name=\"")?;
         let (name, after) = rest.rsplit_once('"')?;
         let name = match Path::new(name).strip_prefix(scratch) {

@@ -1,6 +1,7 @@
 //! Writing what `--emit` asks for.
 
 use super::bundle::{self, Bundle};
+use super::companions::Companions;
 use super::debug::{self, Layout};
 use super::lowering::Lowered;
 use super::options::Emit;
@@ -104,7 +105,7 @@ impl Build<'_> {
         }
         let nmi = vblank.map(|used| used.summary(|offset| code_map().describe(offset, sources))).unwrap_or_default();
         let report = Report { space, rom: shape, module, usage: &lowered.usage, layout, sources, nmi };
-        let debug_file = debug::relocate(&debug_file, path.parent().unwrap_or(&path), toolchain.folder());
+        let debug_file = debug::relocate(&debug_file, &path, toolchain.folder());
         let (printed, warnings) = self.write_rom(Output::new(path, rom), &debug_file, &report)?;
         self.warnings.extend(warnings);
         Ok(printed)
@@ -112,10 +113,10 @@ impl Build<'_> {
 
     /// Also returns a warning for each file beside the ROM that is someone else's, and so is left alone.
     fn write_rom(&self, rom: Output, debug_file: &str, report: &Report) -> Result<(String, Vec<Problem>)> {
-        let mut beside = vec![
-            Output::new(rom.path.with_extension("map"), report.map()),
-            Output::new(rom.path.with_extension("dbg"), debug_file),
-        ];
+        let path = rom.path.clone();
+        let companions = Companions::of(&path);
+        let mut beside =
+            vec![Output::new(companions.path("map"), report.map()), Output::new(companions.path("dbg"), debug_file)];
         if self.options.fceux && self.options.target == Target::Nes {
             beside.extend(report.layout.name_lists(&rom.path));
         }
@@ -131,7 +132,11 @@ impl Build<'_> {
         let quiet = self.options.quiet || disk::is_special(&rom.path);
         let summary = if quiet { String::new() } else { format!("{}\n{}", rom.path.display(), report.summary()) };
         files.push(rom);
-        Ok((self.write(files, summary)?, warnings))
+        let printed = self.write(files, summary)?;
+        if !self.options.dry_run {
+            ["map", "dbg"].iter().for_each(|extension| companions.free_short_name(extension, self.inputs.paths()));
+        }
+        Ok((printed, warnings))
     }
 
     pub(super) fn headers_beside_output(&self, lowered: &Lowered) -> impl Iterator<Item = Output> {

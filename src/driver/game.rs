@@ -1,7 +1,7 @@
 //! A game that is built to be played at once, and the files that playing reads and writes.
 
 use super::inputs::{Inputs, decode, unreadable};
-use super::{CodeMap, Options, Outcome, Output, outputs};
+use super::{CodeMap, Options, Outcome, Output, disk, outputs};
 use crate::diag::{Diagnostic, Sources};
 use crate::sema::Analysis;
 use crate::target::Target;
@@ -53,7 +53,7 @@ pub fn list(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>, Diagnost
     };
     paths.retain(|path| {
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && path.extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+        !is_hidden && disk::has_extension(path, extensions)
     });
     paths.sort();
     Ok(paths)

@@ -1,6 +1,7 @@
 //! Assembling and linking, by ca65 and ld65 or by the built-in pair. Where both refuse, the built-in pair explains.
 
 use super::bundle::{Bundle, FOLDER};
+use super::disk;
 use super::inputs::Inputs;
 use super::options::ToolchainChoice;
 use super::origins;
@@ -20,7 +21,8 @@ use tempfile::TempDir;
 /// The folder in which the built-in assembler finds generated files, which never reach the disk.
 const MEMORY: &str = "<nespc>";
 const MAIN: &str = "game.s";
-const ROM: &str = "game.nes";
+/// What the linker calls its output, whatever the user does.
+pub const ROM: &str = "game.nes";
 
 /// A file that is linked after the Pascal program.
 pub struct Linked {
@@ -84,13 +86,10 @@ impl Toolchain {
             Diagnostic::error(6001, format!("cannot link {name}: {error}"))
                 .hint("after the Pascal source come ca65 sources (.s, .asm), objects and libraries; cc65 turns C into the first")
         };
-        let is = |wanted: &[&str]| {
-            path.extension().is_some_and(|found| wanted.iter().any(|it| found.eq_ignore_ascii_case(it)))
-        };
         let contents = if Library::is_library(&bytes) {
             Library::from_bytes(&bytes).map_err(foreign)?;
             Contents::Library(bytes)
-        } else if !is(&["s", "asm", "a65", "s65", "ca65"]) {
+        } else if !disk::has_extension(path, &["s", "asm", "a65", "s65", "ca65"]) {
             Contents::Object(Object::from_bytes(&bytes).map_err(foreign)?.into(), Some(bytes))
         } else if self.scratch.is_some() {
             let bytes = self
@@ -147,7 +146,7 @@ impl Toolchain {
         link::link(config.file(), files, &options).map_err(|failure| in_pascal(explain(failure).into(), bundle))
     }
 
-    pub fn assemble_bundle(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Object> {
+    fn assemble_bundle(&mut self, bundle: &Bundle, inputs: &mut Inputs) -> Result<Object> {
         self.assemble(&Path::new(MEMORY).join(MAIN), &Self::sources_of(bundle, Path::new(MEMORY)), inputs)
             .map_err(|stopped| in_pascal(stopped, bundle))
     }

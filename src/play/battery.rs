@@ -1,8 +1,10 @@
 //! A cartridge's battery RAM, kept in a file between runs.
 
 use crate::diag::Diagnostic;
-use crate::driver::{self, Output};
+use crate::driver::{self, Output, disk};
 use std::path::{Path, PathBuf};
+
+const BANK_BYTES: usize = 0x2000;
 
 /// The file holds the RAM's bytes and nothing else, as other emulators' do.
 pub struct Battery {
@@ -18,14 +20,15 @@ impl Battery {
 
     /// Fills the RAM from the file, if there is one. A cartridge with no battery has no such RAM.
     pub fn load(&mut self, ram: &mut [u8]) -> Result<(), Diagnostic> {
-        if !ram.is_empty() && self.path.exists() {
+        if !ram.is_empty() && disk::is_file(&self.path) {
             let saved = driver::read(&self.path)?;
-            if saved.len() != ram.len() {
+            // Emulators differ in how many banks they give a board whose header does not say.
+            if saved.len() != ram.len() && (saved.len() > ram.len() || saved.len() % BANK_BYTES != 0) {
                 let (path, found, wanted) = (self.path.display(), saved.len(), ram.len());
                 let message = format!("the saved game {path} has {found} bytes, and the cartridge keeps {wanted}");
                 return Err(Diagnostic::error(super::CANNOT_PLAY, message).hint("move that file away"));
             }
-            ram.copy_from_slice(&saved);
+            ram[..saved.len()].copy_from_slice(&saved);
         }
         self.kept = ram.to_vec();
         Ok(())

@@ -1,5 +1,6 @@
 //! An emulator that is a libretro core, loaded at run time.
 
+use crate::driver::disk;
 use libloading::Library;
 use std::ffi::{c_char, c_uint, c_void};
 use std::path::{Path, PathBuf};
@@ -74,9 +75,7 @@ pub struct Core {
 
 /// A core in the places where a system's packages put them.
 pub fn installed(file_name: &str) -> Option<PathBuf> {
-    let multiarch = std::fs::read_dir("/usr/lib").into_iter().flatten().flatten().map(|entry| entry.path());
-    let folders = multiarch.chain(["/usr/lib", "/usr/lib64", "/usr/local/lib"].map(PathBuf::from));
-    folders.map(|folder| folder.join("libretro").join(file_name)).find(|core| core.is_file())
+    disk::installed(&format!("libretro/{file_name}"))
 }
 
 /// Calls a function that `Core::new` has found, with its signature in libretro.h.

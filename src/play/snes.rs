@@ -8,6 +8,7 @@ use super::{CANNOT_PLAY, Pads, Picture, SAMPLE_RATE, WIDTH};
 use crate::diag::Diagnostic;
 use crate::driver::Game;
 use crate::target::Target;
+use crate::target::snes::rom;
 use std::path::PathBuf;
 
 const CORE_VARIABLE: &str = "NESPC_SNES_CORE";
@@ -16,7 +17,6 @@ const CORES: [&str; 4] = ["bsnes_mercury_balanced", "bsnes_mercury_accuracy", "b
 const CLEARING_PICTURES: u32 = 2;
 const WORK_RAM: u32 = 0x7E_0000;
 const FIRST_RAM_BYTES: u32 = 0x2000;
-const SMALLEST_ROM: usize = 0x8000;
 
 pub struct Snes<'a> {
     pub game: &'a Game,
@@ -32,10 +32,10 @@ pub fn buttons(pad: u16) -> u16 {
 
 impl<'a> Snes<'a> {
     pub fn new(game: &'a Game, emulation: &Emulation) -> Result<Self, Diagnostic> {
-        if game.rom.len() < SMALLEST_ROM {
-            let message = format!("cannot load the ROM: it has only {} bytes", game.rom.len());
+        let Some(rom) = rom::contents(&game.rom) else {
+            let message = format!("cannot load the ROM: there is no SNES header in its {} bytes", game.rom.len());
             return Err(Diagnostic::error(CANNOT_PLAY, message).hint("name a whole SNES ROM"));
-        }
+        };
         let cure = format!(
             "install Debian's package `libretro-bsnes-mercury-balanced`, or name a core's file with `--core` or {CORE_VARIABLE}"
         );
@@ -44,7 +44,7 @@ impl<'a> Snes<'a> {
         let named = std::env::var_os(CORE_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
         let path = emulation.core.clone().or(named).or_else(installed);
         let path = path.ok_or_else(|| refusal("an SNES game needs a libretro core, and none is installed".into()))?;
-        let core = Core::new(&path, c"game.sfc", &game.rom)
+        let core = Core::new(&path, c"game.sfc", rom)
             .map_err(|error| refusal(format!("cannot use the core {}: {error}", path.display())))?;
         Ok(Self { game, core, pictures: 0 })
     }

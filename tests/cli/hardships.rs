@@ -49,7 +49,15 @@ fn a_full_disk_changes_nothing() {
         assert!(said.contains("cannot write out/game.") && !said.contains(".tmp"), "{said}");
         assert!(outputs(&project) == before);
     }
-    assert!(failure(&project, "\"$0\" two.pas --emit=ir > /dev/full").contains("cannot write the output"));
+}
+
+#[test]
+fn every_command_fails_when_its_output_is_lost() {
+    let project = built().with("loud.s", ".out \"hello\"").with("bad.pas", "begin Nothing end.");
+    let calls = ["--help", "test --help", "--version", "as --help", "as loud.s", "test two.pas", "two.pas --emit=ir"];
+    for call in calls.into_iter().chain(["check bad.pas --message-format=json"]) {
+        assert!(failure(&project, &format!("\"$0\" {call} > /dev/full")).contains("cannot write the output"), "{call}");
+    }
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod cartridges;
 mod cases;
 mod editors;
 mod files;
+mod foreign_files;
 mod frames;
 mod front_end;
 #[cfg(target_os = "linux")]

@@ -10,7 +10,7 @@ mod values;
 use super::session::PATIENCE;
 use super::{Emulation, FAILED_TEST, Session};
 use crate::diag::{Diagnostic, SourceFile, Sources};
-use crate::driver::{self, Game, Options, Outcome};
+use crate::driver::{self, Game, Options, Outcome, disk};
 use plays::Play;
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -58,7 +58,7 @@ struct Suite<'a> {
     filtered_out: usize,
 }
 
-/// Builds everything, then runs the tests. Nothing is run if a build fails.
+/// Builds everything, then runs the tests. Nothing is run if a build fails, or the emulator does.
 pub fn run(options: &Options, settings: &Settings, listener: &mut dyn Listener) -> Option<()> {
     let options = &Options { defines: [&options.defines[..], &[gate::DEFINE.into()]].concat(), ..options.clone() };
     let root =
@@ -72,6 +72,12 @@ pub fn run(options: &Options, settings: &Settings, listener: &mut dyn Listener) 
     let stage = if plays.is_empty() { None } else { Some(suite.stage(&plays)?) };
 
     let Suite { listener, filtered_out, .. } = suite;
+    // An emulator that cannot start would be the fault of every test.
+    let mut games = runners.iter().flatten().map(|runner| &runner.game).chain(stage.iter().map(|stage| &stage.game));
+    if let Some(Err(fault)) = games.next().map(|game| settings.emulation.power_on(game)) {
+        listener.built(&fault.into());
+        return None;
+    }
     listener
         .planned(runners.iter().flatten().map(|runner| runner.tests.len()).sum::<usize>() + plays.len(), filtered_out);
     for Runner { game, tests } in runners.iter().flatten() {
@@ -123,7 +129,8 @@ impl Suite<'_> {
         for (index, test) in found.iter().enumerate() {
             let path = Path::new(&game.sources[test.span.file].name);
             let name = format!("{}::{}", path.file_stem().unwrap_or_default().display(), test.name);
-            if self.seen.insert((path.canonicalize().unwrap_or(path.into()), test.span.start)) && self.is_wanted(&name)
+            if self.seen.insert((disk::destination(path).unwrap_or(path.into()), test.span.start))
+                && self.is_wanted(&name)
             {
                 tests.push((name, index));
             }

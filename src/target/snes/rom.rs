@@ -208,14 +208,12 @@ pub fn checksum(rom: &[u8]) -> u16 {
 
 /// Renews the checksum in a ROM file and returns it, if the file has a header.
 pub fn fix_checksum(file: &mut [u8]) -> Option<u16> {
-    let skipped = if file.len() % 1024 == COPIER_BYTES { COPIER_BYTES } else { 0 };
+    let skipped = copier_bytes(file);
     let rom = &mut file[skipped..];
     let likeness = |mapping: Mapping| {
         let home = rom.get((mapping.home() * PART_BYTES) as usize..)?.get(..PART_BYTES as usize)?;
-        let is_titled = home[HEADER..MODE].iter().all(|letter| (b' '..=b'~').contains(letter));
-        let is_paired = home[COMPLEMENT] == !home[COMPLEMENT + 2] && home[COMPLEMENT + 1] == !home[COMPLEMENT + 3];
         let is_header = home[MODE] & !0x10 == 0x20 | mapping as u8 && home[RESET_VECTOR + 1] >= 0x80;
-        is_header.then_some((u8::from(is_titled) + u8::from(is_paired), mapping.home()))
+        is_header.then_some((signs_of_header(home), mapping.home()))
     };
     let (_, home) = MAPPINGS.into_iter().filter_map(likeness).max()?;
     let at = (home * PART_BYTES) as usize + COMPLEMENT;
@@ -224,4 +222,25 @@ pub fn fix_checksum(file: &mut [u8]) -> Option<u16> {
     let sum = checksum(rom);
     rom[at..at + 4].copy_from_slice(&pair(sum));
     Some(sum)
+}
+
+/// What follows a copier's header, if it could be anyone's ROM: it has some sign of its own header, and a reset vector.
+pub fn contents(file: &[u8]) -> Option<&[u8]> {
+    let rom = &file[copier_bytes(file)..];
+    let part = |number: u32| rom.chunks_exact(PART_BYTES as usize).nth(number as usize);
+    let mut homes = [0, 1, MOST_PARTS, MOST_PARTS + 1].into_iter().filter_map(part);
+    let starts = |home: &[u8]| home[RESET_VECTOR + 1] >= 0x80 && home[RESET_VECTOR..][..2] != [0xFF; 2];
+    let is_padded = |home: &[u8]| home[HEADER..MODE].iter().all(|letter| matches!(letter, 0 | b' '..=b'~' | 0xFF));
+    homes.any(|home| starts(home) && (signs_of_header(home) > 0 || is_padded(home))).then_some(rom)
+}
+
+fn copier_bytes(file: &[u8]) -> usize {
+    if file.len() % 1024 == COPIER_BYTES { COPIER_BYTES } else { 0 }
+}
+
+/// Counts a title, and a checksum beside its complement.
+fn signs_of_header(home: &[u8]) -> u8 {
+    let is_titled = home[HEADER..MODE].iter().all(|letter| (b' '..=b'~').contains(letter));
+    let is_paired = home[COMPLEMENT] == !home[COMPLEMENT + 2] && home[COMPLEMENT + 1] == !home[COMPLEMENT + 3];
+    u8::from(is_titled) + u8::from(is_paired)
 }
