@@ -95,6 +95,7 @@ impl Assembler<'_> {
     }
 
     fn decide(&mut self, condition: Condition) -> Result {
+        self.check_keyword();
         self.advance();
         if !self.conditions.active() {
             return Ok(());

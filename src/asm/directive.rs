@@ -22,6 +22,7 @@ impl Assembler<'_> {
         use Directive::*;
         const ZP: Option<AddressSize> = Some(AddressSize::ZeroPage);
         let position = self.token.position;
+        self.check_keyword();
         if !matches!(directive, Define | Undefine | End) {
             self.advance();
         }
@@ -163,6 +164,9 @@ impl Assembler<'_> {
                 self.report_at(position, Message { hint, ..Message::error(format!("there is no feature `{name}`")) })
             );
         };
+        if !self.token.ends_line() && self.token.kind != Kind::Comma {
+            self.warn_of_recent(position, "a switch after a feature", "to turn the feature on, name it alone");
+        }
         self.switch().map(|on| self.settings.set(feature, on))
     }
 

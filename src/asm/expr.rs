@@ -47,6 +47,10 @@ fn precedence(operator: Binary) -> u8 {
 
 impl Assembler<'_> {
     pub fn expression(&mut self) -> Result<Expr> {
+        // `!` binds loosest of all.
+        if self.accept(Kind::Not) {
+            return self.nested(Self::expression).map(|operand| self.unary(Unary::Not, operand));
+        }
         self.operators(1)
     }
 
@@ -154,15 +158,16 @@ impl Assembler<'_> {
             Kind::Operator(Binary::Greater) => Some(Unary::Byte1),
             Kind::Operator(Binary::BitXor) => Some(Unary::Byte2),
             Kind::BitNot => Some(Unary::BitNot),
-            Kind::Not => Some(Unary::Not),
+            Kind::Not => {
+                self.warn_of_recent(self.token.position, "`!` after an operator", "use parentheses, as in `a && (!b)`");
+                return self.expression();
+            }
             Kind::Part(part) => Some(part),
             _ => return Err(self.expected("an expression")),
         };
         self.advance();
         let operand = match kind {
             Kind::Part(_) => self.parenthesised(Self::expression)?,
-            // `!` binds loosest of all at the start of an expression.
-            Kind::Not => self.expression()?,
             _ => self.factor()?,
         };
         Ok(operator.map_or(operand, |operator| self.unary(operator, operand)))
@@ -178,6 +183,7 @@ impl Assembler<'_> {
         if function == Function::ParamCount {
             return Err(self.fail("`.paramcount` has a value only inside a macro"));
         }
+        self.check_keyword();
         self.advance();
         let width = |wide: bool| if wide && self.settings.is_65816() { 16 } else { 8 };
         Ok(Expr::Number(match function {

@@ -100,6 +100,9 @@ impl Assembler<'_> {
             let error = Message::error(format!("`{name}` {text}")).hint(format!("it can be {}", forms.join(", ")));
             return Err(self.report_at(start, error));
         };
+        if mnemonic == Mnemonic::Brk && isa::encoding(cpu, mnemonic, mode).is_none() {
+            self.warn_of_recent(start, "this operand of `brk`", "put it on the next line, as a `.byte`");
+        }
         if mnemonic == Mnemonic::Rts
             && cpu == Cpu::W65816
             && self.settings.smart

@@ -86,6 +86,21 @@ impl Assembler<'_> {
         }
     }
 
+    /// Warns of syntax that only later versions of ca65 take, since a build may run on either.
+    #[cold]
+    pub fn warn_of_recent(&mut self, position: Position, what: &str, cure: &str) {
+        if self.options.warning_level > 0 {
+            self.report_at(position, Message::warning(format!("ca65 2.19 refuses {what}")).hint(cure));
+        }
+    }
+
+    /// Warns of the current token if it is such a keyword.
+    pub fn check_keyword(&mut self) {
+        if self.token.kind.is_recent() {
+            self.warn_of_recent(self.token.position, "this keyword", "do without it, or use a later ca65");
+        }
+    }
+
     /// Reports a message at a token, with the chain of macro calls that led there.
     pub fn report_at(&mut self, position: Position, mut message: Message) -> Reported {
         let line = self.debug.source_line();
@@ -124,7 +139,7 @@ impl Assembler<'_> {
         Place::new(self.sources.path(position.file).to_string_lossy(), position.line)
     }
 
-    pub fn is_full(&self, message: &Message) -> bool {
+    fn is_full(&self, message: &Message) -> bool {
         self.limits.stopped || !message.is_error() && self.limits.warnings >= MAX_WARNINGS
     }
 

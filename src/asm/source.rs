@@ -3,7 +3,7 @@
 use super::report::MAX_NESTING;
 use super::token::{Kind, Position};
 use super::{Assembler, FileData, Result};
-use crate::object::{File, Message};
+use crate::object::{File, Message, encoding_fault};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::io::ErrorKind;
@@ -171,16 +171,11 @@ impl Assembler<'_> {
     fn start_reading(&mut self, path: &Path, data: FileData) -> Result<Reading> {
         let file = self.add_file(path, data.bytes.len() as u32, data.modified)?;
         let mut text = data.bytes.into_owned();
-        if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
-            return Err(self.stop(format!("`{}` is saved as UTF-16: save it as UTF-8", path.display())));
+        if let Some(fault) = encoding_fault(&text) {
+            return Err(self.stop(format!("`{}` {fault}", path.display())));
         }
         if text.starts_with(b"\xEF\xBB\xBF") {
             text.drain(..3);
-        }
-        if !text.contains(&b'\n') && text.trim_ascii_end().contains(&b'\r') {
-            return Err(
-                self.stop(format!("the lines of `{}` end with CR alone: save it with LF or CRLF", path.display()))
-            );
         }
         if text.last().is_some_and(|&last| last != b'\n') {
             text.push(b'\n');

@@ -67,7 +67,7 @@ pub struct Symbol {
     pub fixed: bool,
     pub declared_at: List,
     pub first_use: Position,
-    pub last_use_line: Option<u32>,
+    last_use_line: Option<u32>,
 }
 
 pub struct Scope {
@@ -419,8 +419,11 @@ impl Assembler<'_> {
         label: Option<SymbolId>,
     ) -> Result {
         let (parent, position) = (self.symbols.current, self.token.position);
-        let id =
-            self.symbols.find_scope(Some(parent), name).map_or_else(|| self.add_scope(parent, name, position), Ok)?;
+        let known = self.symbols.find_scope(Some(parent), name);
+        if let Some(foreseen) = known.map(|id| &self.symbols.scopes[id]).filter(|scope| scope.kind.is_none()) {
+            self.warn_of_recent(foreseen.position, "a scope's name above that scope", "move the scope up");
+        }
+        let id = known.map_or_else(|| self.add_scope(parent, name, position), Ok)?;
         let (address_size, start) = (size.unwrap_or(self.section().address_size), self.segments.mark());
         self.symbols.current = id;
         let scope = &mut self.symbols.scopes[id];

@@ -3,7 +3,9 @@
 use super::modules::{Definition, OWN};
 use super::syntax::{self, Entry, Item, Value};
 use super::{ConfigFile, Linker, Result, Table};
-use crate::object::{AddressSize, Expr, ExprId, MAX_ALIGNMENT, Message, Place, Unary, did_you_mean, table_named};
+use crate::object::{
+    AddressSize, Expr, ExprId, MAX_ALIGNMENT, Message, Place, Unary, did_you_mean, encoding_fault, table_named,
+};
 use std::ops::RangeInclusive;
 
 #[derive(Default)]
@@ -74,6 +76,10 @@ pub struct ConstructorTable {
 
 impl Linker {
     pub fn read_config(&mut self, file: ConfigFile) -> Result {
+        // CR is a space to ld65, so it does harm only after a comment.
+        if let Some(fault) = encoding_fault(file.text).filter(|_| file.text.contains(&b'#') || file.text.contains(&0)) {
+            return Err(Message::error(format!("the config `{}` {fault}", file.name)).into());
+        }
         let text = String::from_utf8_lossy(file.text);
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut reader = Reader { linker: self, name: file.name, text: &text, line_ends };

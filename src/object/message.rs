@@ -111,3 +111,14 @@ pub fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Ite
     let best = alike.min_by_key(distance).filter(|best| distance(best) <= (name.len() / 3).min(2))?;
     Some(format!("did you mean `{}`?", best.as_ref()))
 }
+
+/// Why the assembler or the linker cannot read a text as it was saved. The message reads on from the file's name.
+pub fn encoding_fault(text: &[u8]) -> Option<&'static str> {
+    if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
+        Some("is saved as UTF-16: save it as UTF-8")
+    } else if !text.contains(&b'\n') && text.trim_ascii_end().contains(&b'\r') {
+        Some("has lines that end with CR alone: save it with LF or CRLF")
+    } else {
+        None
+    }
+}

@@ -11,7 +11,7 @@ mod write;
 
 pub use expr::{Binary, Expr, ExprId, MAX_DEPTH, Unary};
 pub use library::{Library, Member};
-pub use message::{Message, Place, did_you_mean};
+pub use message::{Message, Place, did_you_mean, encoding_fault};
 pub use read::FormatError;
 
 use cranelift_entity::PrimaryMap;

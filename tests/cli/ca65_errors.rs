@@ -156,3 +156,40 @@ fn a_failure_leaves_every_file_as_it_was() {
     assert_eq!(project.read("main.o"), object);
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 6);
 }
+
+#[test]
+fn what_the_installed_ca65_may_refuse_is_warned_of() {
+    let warnings = |source: &str| {
+        let done = project(source).nespc().args(["as", "main.s"]).assert().success();
+        String::from_utf8_lossy(&done.get_output().stderr).matches("ca65 2.19 refuses").count()
+    };
+    let recent = [
+        ".if 1 && !0\n.endif",
+        ".byte 1 + .not 0",
+        ".byte <!0",
+        ".literal 1",
+        ".byte .cap(CPU_HAS_STZ)",
+        ".ifp02x\n.endif",
+        ".feature c_comments +",
+        "brk #1",
+        ".byte later::v\n.scope later\nv = 1\n.endscope",
+    ];
+    recent.into_iter().for_each(|source| assert_eq!(warnings(source), 1, "{source}"));
+    let old = ".if !!1 && (!0)\n.endif\n.byte .max(!0, 1)\n.feature c_comments, at_in_identifiers\nbrk\n.p816\nbrk 1";
+    assert_eq!(warnings(old), 0);
+    project(old).run("ca65 main.s");
+}
+
+#[test]
+fn a_config_s_line_ends_or_encoding_are_named() {
+    let commented = format!("# Memory\n{CONFIG}");
+    let wide = format!("\u{FEFF}{CONFIG}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = project("nop").with("mac.cfg", CONFIG.replace('\n', "\r"));
+    let project = project.with("arguments", "\u{FEFF}-C\r\nmac.cfg\r\nmain.o");
+    project.run("nespc as main.s");
+    project.run("nespc ld @arguments");
+    for (text, cause) in [(commented.replace('\n', "\r").into_bytes(), "CR alone"), (wide, "UTF-16")] {
+        fs::write(project.path("link.cfg"), text).unwrap();
+        assert_says(&project.refusal("ld -C link.cfg main.o"), &["link.cfg", cause]);
+    }
+}
