@@ -2,6 +2,7 @@
 
 use crate::target::library::{Module, Runtime, Tuning, modules};
 use indexmap::IndexSet;
+use std::sync::LazyLock;
 
 /// Each module stands before those that it needs.
 pub const MODULES: &[Module] = modules! { "nes";
@@ -65,8 +66,9 @@ pub fn is_sound(symbol: &str) -> bool {
 }
 
 fn is_exported(modules: &[&str], symbol: &str) -> bool {
-    let modules = MODULES.iter().filter(|module| modules.contains(&module.name));
-    symbol.starts_with("nes_") && modules.flat_map(Module::exports).any(|name| name == symbol)
+    static EXPORTS: LazyLock<IndexSet<(&str, &str)>> =
+        LazyLock::new(|| MODULES.iter().flat_map(|module| module.exports().map(|name| (module.name, name))).collect());
+    symbol.starts_with("nes_") && modules.iter().any(|module| EXPORTS.contains(&(*module, symbol)))
 }
 
 /// The routines that a program may define for the interrupt handlers to call.
