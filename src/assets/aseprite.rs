@@ -1,16 +1,17 @@
-//! Aseprite's own files. A library splits them into chunks; the visible layers are painted here, within our limits.
+//! Aseprite's own files, whose visible layers are painted within our limits.
+
+mod chunks;
 
 use super::image::{DAMAGED, Image, MAX_PIXELS, Rect, Refusal, Result, Rgba, TOO_LARGE, UNSHOWABLE, check_size};
 use super::sheet::{self, Sheet, SheetFrame, Slice, SliceKey, Tag};
 use aseprite_loader::binary::blend_mode::BlendMode;
-use aseprite_loader::binary::chunk::Chunk;
 use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
 use aseprite_loader::binary::chunks::layer::LayerChunk;
 use aseprite_loader::binary::chunks::slice::SliceChunk;
 use aseprite_loader::binary::chunks::tags::{self, AnimationDirection};
 use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::color_depth::ColorDepth;
-use aseprite_loader::binary::raw_file::{RawFile, parse_raw_file};
+use chunks::{File, Frame, PALETTE_COLORS};
 use flate2::read::ZlibDecoder;
 use rustc_hash::FxHashMap;
 use std::io::Read;
@@ -25,24 +26,17 @@ const GROUP_OPACITY: u32 = 2;
 const MAX_WORK: u64 = 4 * MAX_PIXELS;
 
 pub fn decode(bytes: &[u8]) -> Result<(Image, Sheet)> {
-    let file = parse_raw_file(bytes).map_err(|_| damaged())?;
+    let file = chunks::parse(bytes).ok_or_else(damaged)?;
     let (width, height) = (file.header.width, file.header.height);
-    if file.frames.len() != usize::from(file.header.frames) {
-        return Err(damaged());
-    }
     sheet::check_count(file.frames.len())?;
     let mut image = Image::filled(width.into(), u32::from(height) * u32::from(file.header.frames), [0; 4])?;
     image.frame_height = height.into();
     let (mut painter, mut sheet) = (Painter::new(&file), Sheet::default());
     for (frame, area) in file.frames.iter().zip(image.frames()) {
-        for chunk in &frame.chunks {
-            match chunk {
-                Chunk::Tags(chunk) => sheet.tags.extend(chunk.tags.iter().map(tag)),
-                Chunk::Slice(chunk) => sheet.slices.push(slice(chunk)),
-                _ => painter.learn(chunk),
-            }
-        }
-        let mut cels: Vec<_> = frame.cels().collect();
+        sheet.tags.extend(frame.tags.iter().map(tag));
+        sheet.slices.extend(frame.slices.iter().map(slice));
+        painter.learn(frame);
+        let mut cels: Vec<_> = frame.cels.iter().collect();
         cels.sort_by_key(|cel| (i32::from(cel.layer_index) + i32::from(cel.z_index), cel.z_index));
         cels.into_iter().try_for_each(|cel| painter.paint(cel, &mut image, area))?;
         sheet.frames.push(SheetFrame::whole(area, sheet::duration(frame.duration)));
@@ -85,22 +79,23 @@ struct Layer<'a> {
 }
 
 struct Painter<'a> {
-    file: &'a RawFile<'a>,
+    file: &'a File<'a>,
     layers: Vec<Layer<'a>>,
     /// The groups around the latest layer, and that layer.
     nesting: Vec<usize>,
     /// By frame and layer, for the cels that link to others.
     cels: FxHashMap<(usize, u16), &'a CelChunk<'a>>,
     tilesets: FxHashMap<u32, &'a TilesetChunk<'a>>,
-    palette: [Rgba; 256],
+    palette: [Rgba; PALETTE_COLORS],
     has_new_palette: bool,
     work: u64,
 }
 
 impl<'a> Painter<'a> {
-    fn new(file: &'a RawFile) -> Self {
+    fn new(file: &'a File) -> Self {
         let frames = file.frames.iter().enumerate();
-        let cels = frames.flat_map(|(number, frame)| frame.cels().map(move |cel| ((number, cel.layer_index), cel)));
+        let cels =
+            frames.flat_map(|(number, frame)| frame.cels.iter().map(move |cel| ((number, cel.layer_index), cel)));
         let (layers, nesting, tilesets) = Default::default();
         Self {
             file,
@@ -108,32 +103,18 @@ impl<'a> Painter<'a> {
             nesting,
             cels: cels.collect(),
             tilesets,
-            palette: [[0; 4]; 256],
+            palette: [[0; 4]; PALETTE_COLORS],
             has_new_palette: false,
             work: 0,
         }
     }
 
-    fn learn(&mut self, chunk: &'a Chunk) {
-        match chunk {
-            Chunk::Layer(chunk) => self.add_layer(chunk),
-            Chunk::Tileset(chunk) => _ = self.tilesets.insert(chunk.id, chunk),
-            Chunk::Palette(chunk) => {
-                self.has_new_palette = true;
-                for (index, color) in chunk.indices.clone().zip(chunk.entries.iter().map(|entry| entry.color)) {
-                    self.palette[usize::from(index)] = [color.red, color.green, color.blue, color.alpha];
-                }
-            }
-            Chunk::Palette0004(chunk) if !self.has_new_palette => {
-                let mut places = self.palette.iter_mut();
-                for packet in &chunk.packets {
-                    for (color, place) in packet.colors.iter().zip(places.by_ref().skip(packet.entries_to_skip.into()))
-                    {
-                        *place = [color.red, color.green, color.blue, 255];
-                    }
-                }
-            }
-            _ => {}
+    fn learn(&mut self, frame: &'a Frame) {
+        frame.layers.iter().for_each(|layer| self.add_layer(layer));
+        self.tilesets.extend(frame.tilesets.iter().map(|set| (set.id, set)));
+        self.has_new_palette |= !frame.colors.is_empty();
+        for &(index, color) in if self.has_new_palette { &frame.colors } else { &frame.old_colors } {
+            self.palette[index] = color;
         }
     }
 
@@ -204,7 +185,11 @@ impl<'a> Painter<'a> {
     ) -> Result<Image> {
         let set = *layer.tileset_index.and_then(|index| self.tilesets.get(&index)).ok_or_else(damaged)?;
         let (width, height) = (u32::from(set.width), u32::from(set.height));
-        let tiles = ZlibDecoder::new(set.tiles.as_ref().ok_or_else(damaged)?.data);
+        let elsewhere = || {
+            let message = format!("the tiles of the layer {:?} are in another file", layer.name);
+            Refusal::new(DAMAGED, message, "convert the layer to an ordinary one")
+        };
+        let tiles = ZlibDecoder::new(set.tiles.as_ref().ok_or_else(elsewhere)?.data);
         let tiles = self.read(tiles, width, height.saturating_mul(set.number_of_tiles), layer)?;
         let mut image = self.blank(columns * width, rows * height)?;
         let mut codes = vec![[0; 4]; (columns * rows) as usize];

@@ -1,7 +1,7 @@
 //! Turning pictures and maps into screens and tile sets, which share one pattern table.
 
 use super::colors::{BLACK, CLEAR, ColorSet, Picture, members, set_of};
-use super::image::{MISMATCH, Rect, Refusal, Result, TOO_MANY_TILES, UNSHOWABLE};
+use super::image::{MISMATCH, Rect, Refusal, Result, TOO_LARGE, TOO_MANY_TILES, UNSHOWABLE};
 use super::palettes::{Colors, Palettes};
 use super::tiles::{TABLE_TILES, Table, Tile};
 use super::{ATTRIBUTE_BYTES, COLUMNS, ROWS, pack};
@@ -17,6 +17,7 @@ const TILE_CELL: i32 = 8;
 const BACKDROP_SAVING: usize = 4;
 /// A tile set may end in many blank tiles.
 const MAX_TILE_PLACES: usize = 4096;
+const MAX_SCREENS: usize = 256;
 const ORDERS: [[u8; 3]; 6] = [[1, 2, 3], [1, 3, 2], [2, 1, 3], [2, 3, 1], [3, 1, 2], [3, 2, 1]];
 
 /// Tiles in rows, each with the number of its palette.
@@ -143,7 +144,7 @@ impl Background {
     }
 
     pub fn add_map(&mut self, map: &Map) -> Result<Screens> {
-        let (columns, corners) = map.screen_corners();
+        let (columns, corners) = map.screen_corners()?;
         let screens = corners.into_iter().map(|(left, top)| self.store(map, left, top)).collect();
         self.check_room(Vec::new())?;
         Ok(Screens { columns, screens })
@@ -237,11 +238,18 @@ impl Map {
     }
 
     /// How many screens lie side by side, and the first column and row of each.
-    pub(super) fn screen_corners(&self) -> (usize, Vec<(usize, usize)>) {
+    pub(super) fn screen_corners(&self) -> Result<(usize, Vec<(usize, usize)>)> {
         let (lefts, tops) = ((0..self.columns).step_by(COLUMNS), (0..self.cells.len() / self.columns).step_by(ROWS));
+        check_screens(lefts.len() * tops.len())?;
         let corners = tops.flat_map(|top| lefts.clone().map(move |left| (left, top)));
-        (lefts.len(), corners.collect())
+        Ok((lefts.len(), corners.collect()))
     }
+}
+
+/// The count is that of a file, or of the project up to that file.
+pub fn check_screens(count: usize) -> Result<()> {
+    let message = format!("it brings the project to {count} screens or more, and the limit is {MAX_SCREENS}");
+    if count <= MAX_SCREENS { Ok(()) } else { Err(Refusal::new(TOO_LARGE, message, "leave some out")) }
 }
 
 pub(super) fn check_tile_picture(picture: &Picture) -> Result<()> {
@@ -265,7 +273,8 @@ pub(super) fn screen_areas(picture: &Picture) -> Result<(usize, Vec<Rect>)> {
         return Err(Refusal::new(MISMATCH, message, format!("a screen is {WIDTH} by {HEIGHT} pixels")));
     }
     let areas = picture.image.frames().flat_map(|frame| frame.cells(width.min(WIDTH), height.min(HEIGHT)));
-    Ok(((width / WIDTH).max(1) as usize, areas.collect()))
+    let areas: Vec<_> = areas.collect();
+    check_screens(areas.len()).map(|()| ((width / WIDTH).max(1) as usize, areas))
 }
 
 /// Where a tile's palette is in its attribute byte.

@@ -10,6 +10,7 @@ mod cutting;
 pub mod image;
 pub mod layer;
 pub mod maps;
+pub mod misnamed;
 pub mod nexxt;
 mod pack;
 pub mod palettes;

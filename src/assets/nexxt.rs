@@ -230,10 +230,11 @@ impl<'a> Session<'a> {
         Patterns::parse(&self.value("CHRMain", "whole banks of tiles", whole)?)
     }
 
-    /// Without a `set`, the one that was on show. The oldest sessions have only one, and do not say so.
+    /// Without a `set`, the one that was on show. A session of NES Screen Tool may not say, and then it is the first.
     pub fn palettes(&self, set: Option<usize>) -> Result<Palettes> {
         let bytes = self.value("Palette", "bytes", hex_runs)?;
-        let shown = || if bytes.len() > 16 { self.number("VarPalBank").map(usize::from) } else { Ok(0) };
+        let shown =
+            || if self.0.contains_key("varpalbank") { self.number("VarPalBank").map(usize::from) } else { Ok(0) };
         palettes(&bytes, set.map_or_else(shown, Ok)?)
     }
 

@@ -12,7 +12,12 @@ pub fn decode(bytes: &[u8]) -> Result<Image> {
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
     let mut samples = vec![0; 4 * check_size(width, height)?];
-    let frame = decoder.read_info().and_then(|mut reader| reader.next_frame(&mut samples)).map_err(damaged)?;
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    if let Some(frames @ 2..) = reader.info().animation_control.map(|animation| animation.num_frames) {
+        let message = format!("it is an animated PNG of {frames} frames");
+        return Err(Refusal::new(DAMAGED, message, "save its frames side by side in one still picture"));
+    }
+    let frame = reader.next_frame(&mut samples).map_err(damaged)?;
     let samples = &samples[..frame.buffer_size()];
     let pixels = match frame.color_type {
         ColorType::Rgba => samples.as_chunks().0.to_vec(),

@@ -2,7 +2,7 @@
 
 use super::colors::{CLEAR, Picture};
 use super::cutting::{Dot, MAX_SPRITES};
-use super::image::{MISMATCH, Rect, Refusal, Result, TOO_LARGE};
+use super::image::{MAX_PIXELS, MISMATCH, Rect, Refusal, Result, TOO_LARGE};
 use super::sprites::{Drawing, Shape, too_many_sprites};
 
 pub const MAX_FRAMES: usize = 4096;
@@ -123,6 +123,13 @@ impl Sheet {
         let pivoted = self.slices.iter().find(|slice| slice.keys.iter().any(|key| key.pivot.is_some()));
         let only = self.slices.first().filter(|_| self.slices.len() == 1 && named("anchor").is_none());
         let (anchors, boxes) = (named("anchor").or(pivoted), named("hitbox").or(only));
+        anchors.iter().chain(&boxes).try_for_each(|slice| check_count(slice.keys.len()))?;
+        // An exported sheet's frames may overlap.
+        if self.frames.iter().map(|frame| frame.area.width as u64 * frame.area.height as u64).sum::<u64>() > MAX_PIXELS
+        {
+            let message = format!("its frames have more than {MAX_PIXELS} pixels");
+            return Err(Refusal::new(TOO_LARGE, message, "split it into several files"));
+        }
         let drawings = self.frames.iter().enumerate().map(|(number, frame)| {
             let (left, top) = (frame.offset.0 - frame.area.x, frame.offset.1 - frame.area.y);
             let dots = frame.area.points().filter_map(|(x, y)| {

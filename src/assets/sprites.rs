@@ -124,6 +124,14 @@ impl Drawing {
         }
     }
 
+    /// Its opaque pixels, hidden ones included.
+    pub fn size(&self) -> usize {
+        match &self.shape {
+            Shape::Whole(dots) => dots.len(),
+            Shape::Cut(pieces) => pieces.iter().map(|piece| piece.dots.len()).sum(),
+        }
+    }
+
     /// Where pieces overlap, the one in front comes last.
     pub(super) fn dots(&self) -> Vec<Dot> {
         match &self.shape {
@@ -186,7 +194,9 @@ impl Figure {
             self.drawings.get(number).ok_or_else(|| Refusal::new(MISMATCH, message, "frames are numbered from 0"))
         };
         check_count(self.used().count() * self.baking.count())?;
-        self.used().map(drawing).collect()
+        let drawings = self.used().map(drawing).collect::<Result<_>>()?;
+        // Cutting takes long, so the animations' faults come first.
+        self.clips().map(|_| drawings)
     }
 
     fn convert(&self, cutter: &mut Cutter) -> Result<SpriteSheet> {

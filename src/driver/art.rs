@@ -6,9 +6,9 @@ mod sprites;
 
 use super::inputs::Inputs;
 use super::manifest::{Entry, File, Format, Manifest, Name, NamedPalette, PaletteSource};
-use crate::assets::background::{Background, Coloring, Screens, TileSet, without_blank_end};
+use crate::assets::background::{Background, Coloring, Screens, TileSet, check_screens, without_blank_end};
 use crate::assets::colors::Reference;
-use crate::assets::image::{self, MISMATCH, Refusal, TOO_LARGE};
+use crate::assets::image::{self, MISMATCH, TOO_LARGE};
 use crate::assets::layer::Layer;
 use crate::assets::maps::Maps;
 use crate::assets::nexxt::{self, Layout, Patterns, Session};
@@ -21,7 +21,6 @@ use crate::target::Target;
 use crate::target::nes::art::{OWN_NAMES, generated_files, names};
 use indexmap::IndexSet;
 
-const MAX_SCREENS: usize = 256;
 const COLORS_MERGED: u16 = 6045;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -74,12 +73,12 @@ impl Loader<'_> {
         }
         self.palettes = manifest.palettes.iter().map(|named| self.palette(named)).collect::<Result<_>>()?;
 
-        let (mut background, mut foreground, mut count) = (self.layer(), self.layer(), 0);
+        let (mut background, mut foreground, mut count, mut dots) = (self.layer(), self.layer(), 0, 0);
         let tile_sets = self.each(tiles, |loader, entry| {
             loader.tile_set(entry, if entry.for_sprites { &mut *foreground } else { &mut *background })
         });
         let figures = self.each(sprites, |loader, entry| {
-            let figure = loader.figure(entry)?;
+            let figure = loader.figure(entry, &mut dots)?;
             let pictures = background.add_figure(&figure, entry.tile_flips);
             Ok((figure, pictures.map_err(|refusal| loader.refuse_picture(entry, refusal))?))
         });
@@ -227,10 +226,7 @@ impl Loader<'_> {
         };
         let screens = screens.map_err(|refusal| self.refuse_picture(entry, refusal))?;
         *count += screens.screens.len();
-        if *count > MAX_SCREENS {
-            let message = format!("it brings the project to {count} screens, and the limit is {MAX_SCREENS}");
-            return Err(self.refuse(file, Refusal::new(TOO_LARGE, message, "leave some out")));
-        }
+        check_screens(*count).map_err(|refusal| self.refuse(file, refusal))?;
         Ok(screens)
     }
 

@@ -1,7 +1,8 @@
 //! What the screen shows, as a PNG and back.
 
+use crate::assets::image::Image;
+use crate::assets::misnamed;
 use crate::driver::MARK;
-use std::io::Cursor;
 
 pub const WIDTH: usize = 256;
 
@@ -13,17 +14,12 @@ pub struct Picture(pub Vec<[u8; 3]>);
 
 impl Picture {
     pub fn from_png(bytes: &[u8], lines: usize) -> Result<Self, String> {
-        let mut decoder = png::Decoder::new(Cursor::new(bytes));
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info().map_err(|error| error.to_string())?;
-        let (width, height) = reader.info().size();
+        let image = crate::assets::png::decode(bytes).map_err(|refusal| misnamed::explain(bytes, refusal).message)?;
+        let Image { width, height, pixels, .. } = image;
         if (width as usize, height as usize) != (WIDTH, lines) {
             return Err(format!("it is {width}x{height}, and the screen is {WIDTH}x{lines}"));
         }
-        let samples = reader.output_color_type().0.samples();
-        let mut pixels = vec![0; WIDTH * lines * samples];
-        reader.next_frame(&mut pixels).map_err(|error| error.to_string())?;
-        Ok(Self(pixels.chunks(samples).map(|pixel| *pixel.first_chunk().unwrap_or(&[pixel[0]; 3])).collect()))
+        Ok(Self(pixels.into_iter().map(|[color @ .., _]| color).collect()))
     }
 
     pub fn to_png(&self) -> Vec<u8> {

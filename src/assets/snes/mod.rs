@@ -239,7 +239,7 @@ impl Layer for SnesLayer {
     }
 
     fn add_map(&mut self, map: &Map) -> Result<Screens> {
-        let (palettes, (columns, corners)) = (self.given(&map.palettes), map.screen_corners());
+        let (palettes, (columns, corners)) = (self.given(&map.palettes), map.screen_corners()?);
         let screens = corners.into_iter().map(|(left, top)| {
             let cell =
                 |column, row| map.cell(left + column, top + row).map(|(tile, at)| (Square::deepened(&tile), at.into()));

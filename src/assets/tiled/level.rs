@@ -1,6 +1,6 @@
 //! Flattening a Tiled map: its tile layers into one picture, with what is solid in it, and its objects into a list.
 
-use super::{Layer, Map, Object, Tile, Tileset, property};
+use super::{Layer, MAX_CELLS, Map, Object, Tile, Tileset, property};
 use crate::assets::image::{Image, MISMATCH, Rect, Refusal, Result, Rgba, TOO_LARGE};
 use crate::assets::maps::{BLOCK, Ground, Level, MAX_COLUMNS, MAX_OBJECTS, MAX_ROWS, MapObject, SCREEN_COLUMNS};
 use indexmap::{IndexMap, IndexSet};
@@ -38,6 +38,7 @@ pub fn flatten(map: &Map, images: &[Option<Image>]) -> Result<Level> {
         map.tilesets.iter().flat_map(|set| set.tiles.iter().map(|tile| (set.firstgid.wrapping_add(tile.id), tile)));
     let tiles = Tiles { map, images, notes: notes.collect() };
     let area = area(map, &leaves, side)?;
+    check_objects(&leaves, area)?;
     let samples = tiles.samples(&leaves)?;
 
     // The samples stand in rows below the map, so that they share its palettes.
@@ -84,10 +85,6 @@ pub fn flatten(map: &Map, images: &[Option<Image>]) -> Result<Level> {
             tiles.paint(number, place, &mut level.image).map_err(of_class)?;
             tiles.mark(number, false, place, &mut level);
         }
-    }
-    if level.objects.len() > MAX_OBJECTS {
-        let message = format!("it has {} objects, and the limit is {MAX_OBJECTS}", level.objects.len());
-        return Err(Refusal::new(TOO_LARGE, message, "draw some as tiles with a class, or split the map"));
     }
     level.objects.sort_by_key(|object| object.place.x);
     Ok(level)
@@ -150,6 +147,23 @@ fn area(map: &Map, leaves: &[Leaf], side: i32) -> Result<Rect> {
         width: BLOCK * columns.max(SCREEN_COLUMNS),
         height: BLOCK * rows.max(1),
     })
+}
+
+fn check_objects(leaves: &[Leaf], area: Rect) -> Result<()> {
+    let objects =
+        |is_collision| leaves.iter().filter(move |it| it.is_collision == is_collision).flat_map(|it| &it.layer.objects);
+    let count = objects(false).count();
+    if count > MAX_OBJECTS {
+        let message = format!("it has {count} objects, and the limit is {MAX_OBJECTS}");
+        return Err(Refusal::new(TOO_LARGE, message, "draw some as tiles with a class, or split the map"));
+    }
+    let cells = |length: Option<f64>, most: i32| length.unwrap_or(0.0).clamp(0.0, most.into()) / 8.0 + 1.0;
+    let covered: f64 = objects(true).map(|it| cells(it.width, area.width) * cells(it.height, area.height)).sum();
+    if covered > MAX_CELLS as f64 {
+        let message = format!("its rectangles for collision cover more than {MAX_CELLS} cells");
+        return Err(Refusal::new(TOO_LARGE, message, "delete those that lie on others"));
+    }
+    Ok(())
 }
 
 /// `#RRGGBB` or `#AARRGGBB`, and the `#` may be missing.

@@ -13,6 +13,8 @@ use std::io::{self, Read};
 
 /// In all layers of a map: those of the largest size have room for 16.
 const MAX_CELLS: usize = 4 << 20;
+/// The layers, objects, properties and so on in one file.
+const MAX_ELEMENTS: usize = 100_000;
 
 #[derive(Deserialize)]
 pub struct Map {
@@ -105,6 +107,7 @@ pub struct Object {
     height: Option<f64>,
     rotation: f64,
     gid: Option<u32>,
+    #[serde(alias = "capsule")]
     ellipse: bool,
     polygon: Option<Value>,
     polyline: Option<Value>,
@@ -130,10 +133,15 @@ pub struct Template {
 /// Reads a map, a tile set or a template, saved as XML or as JSON.
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     let parsed = match text.trim_start().starts_with('<') {
-        true => serde_json::from_value(xml::to_json(text).map_err(damaged)?),
-        false => serde_json::from_str(text),
+        true => serde_json::from_value(xml::to_json(text)?),
+        false => check_elements(text.matches('{').count()).map(|()| serde_json::from_str(text))?,
     };
     parsed.map_err(damaged)
+}
+
+fn check_elements(count: usize) -> Result<()> {
+    let message = || format!("it has more than {MAX_ELEMENTS} layers, objects, tiles and properties");
+    if count <= MAX_ELEMENTS { Ok(()) } else { Err(Refusal::new(TOO_LARGE, message(), "split it into several files")) }
 }
 
 fn damaged(error: impl ToString) -> Refusal {

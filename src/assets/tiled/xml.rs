@@ -1,5 +1,7 @@
 //! Tiled's XML, rewritten as the JSON that says the same.
 
+use super::{check_elements, damaged};
+use crate::assets::image::Result;
 use roxmltree::{Document, Node, ParsingOptions};
 use serde_json::{Map, Value};
 
@@ -21,20 +23,28 @@ const NUMBERS: [&str; 14] = [
     "rotation",
 ];
 
-pub fn to_json(text: &str) -> Result<Value, String> {
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text, options).map_err(|error| error.to_string())?;
+pub fn to_json(text: &str) -> Result<Value> {
+    // Old releases of Tiled name a DTD. None defines an entity, which could expand without bounds.
+    let options = ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text, options).map_err(damaged)?;
+    let is_cell = |node: &Node| node.parent().is_some_and(holds_cells);
+    check_elements(document.descendants().filter(|node| node.is_element() && !is_cell(node)).count())?;
     element(document.root_element(), 0).map(Value::Object)
 }
 
-fn element(node: Node, depth: usize) -> Result<Map<String, Value>, String> {
+fn holds_cells(node: Node) -> bool {
+    matches!(node.tag_name().name(), "data" | "chunk")
+        && node.first_element_child().is_none_or(|it| !it.has_tag_name("chunk"))
+}
+
+fn element(node: Node, depth: usize) -> Result<Map<String, Value>> {
     if depth > MAX_DEPTH {
-        return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
+        return Err(damaged(format!("it nests more than {MAX_DEPTH} levels deep")));
     }
     let mut fields: Map<_, _> =
         node.attributes().map(|it| (it.name().into(), value(node, it.name(), it.value()))).collect();
     let parent = node.tag_name().name();
-    if matches!(parent, "data" | "chunk") && !node.children().any(|child| child.has_tag_name("chunk")) {
+    if holds_cells(node) {
         let tiles = node.children().filter(Node::is_element);
         let numbers = tiles.map(|tile| value(tile, "gid", tile.attribute("gid").unwrap_or("0"))).collect::<Vec<_>>();
         let text = node.text().map(str::trim).filter(|text| numbers.is_empty() && !text.is_empty());
@@ -50,7 +60,7 @@ fn element(node: Node, depth: usize) -> Result<Map<String, Value>, String> {
                 fields.insert(name.into(), inner.into());
                 continue;
             }
-            (_, "ellipse") => {
+            (_, "ellipse" | "capsule") => {
                 fields.insert(name.into(), true.into());
                 continue;
             }

@@ -6,7 +6,7 @@ use crate::assets::colors::{Picture, hex};
 use crate::assets::image::{self, DAMAGED, Image, Refusal};
 use crate::assets::nexxt::Session;
 use crate::assets::sheet::{DEFAULT_DURATION, Sheet, SheetFrame};
-use crate::assets::{aseprite, png};
+use crate::assets::{aseprite, misnamed, png};
 use crate::diag::Diagnostic;
 use crate::driver::inputs::{decode, locate};
 use crate::driver::manifest::{Entry, File, Format, Transparent};
@@ -66,7 +66,8 @@ impl Loader<'_> {
             |error| Refusal::new(DAMAGED, format!("cannot read it: {error}"), "paths start at the manifest's folder");
         self.inputs.remember(&path);
         let bytes = self.inputs.bytes(&path).map_err(unreadable);
-        bytes.and_then(|bytes| parse(&bytes)).map_err(|refusal| self.refuse(file, refusal))
+        let parsed = bytes.and_then(|bytes| parse(&bytes).map_err(|refusal| misnamed::explain(&bytes, refusal)));
+        parsed.map_err(|refusal| self.refuse(file, refusal))
     }
 
     pub(super) fn refuse(&self, file: &File, Refusal { code, message, hint, .. }: Refusal) -> Diagnostic {

@@ -2,19 +2,27 @@
 
 use super::{Loader, Materials, Result};
 use crate::assets::colors::{CLEAR, hex};
-use crate::assets::image::{MISMATCH, Refusal};
+use crate::assets::image::{MAX_PIXELS, MISMATCH, Refusal, TOO_LARGE};
 use crate::assets::nexxt::Metasprites;
 use crate::assets::sheet::Sequence;
 use crate::assets::sprites::{Drawing, Figure};
 use crate::driver::manifest::{Entry, Format, Transparent};
 
 impl Loader<'_> {
-    pub(super) fn figure(&mut self, entry: &Entry) -> Result<Figure> {
+    /// `dots` counts the opaque pixels of all figures, since they are kept until the last is read.
+    pub(super) fn figure(&mut self, entry: &Entry, dots: &mut u64) -> Result<Figure> {
         let mut exact = Vec::new();
         let (drawings, mut sequences) = match entry.format {
             Format::Session | Format::Metasprites => self.metasprites(entry)?,
             _ => self.sheet(entry, &mut exact)?,
         };
+        *dots += drawings.iter().map(|drawing| drawing.size() as u64).sum::<u64>();
+        if *dots > MAX_PIXELS {
+            let message = format!("it brings the project's sprites to over {MAX_PIXELS} opaque pixels");
+            return Err(
+                self.refuse(&entry.file, Refusal::new(TOO_LARGE, message, "leave out what the game does not show"))
+            );
+        }
         let own = |name: &str| entry.animations.iter().any(|own| own.name.to_lowercase() == name.to_lowercase());
         sequences.retain(|sequence| !own(&sequence.name));
         sequences.extend(entry.animations.iter().cloned());

@@ -216,3 +216,24 @@ fn damaged_enormous_and_stale_files_are_refused() {
     let refused = damaged(&hero(), 1500).filter(|file| nespc::assets::aseprite::decode(file).is_err()).count();
     assert!(refused > 750, "{refused}");
 }
+
+#[test]
+fn a_palette_may_be_long_old_or_change_in_part() {
+    let new = |size, first, colors: &[[u8; 4]]| {
+        let entries = colors.iter().flat_map(|color| [words(&[1]), color.into(), string("named")].concat());
+        block(0x2019, &[longs(&[size, first, first + colors.len() as i32 - 1, 0, 0]), entries.collect()])
+    };
+    let old = |kind, red| block(kind, &[words(&[1]), vec![1, 1, red, 0, 0]]);
+    let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+    let pixels = |first: Vec<u8>, second: Vec<Vec<u8>>| {
+        let dot = cel(0, (0, 0), 0, 0, &[words(&[1, 1]), vec![1]]);
+        let frames = [vec![first, layer(VISIBLE, 0, 0, 0), dot.clone()], [second, vec![dot]].concat()];
+        nespc::assets::aseprite::decode(&file(1, 1, INDEXED, &frames)).unwrap().0.pixels
+    };
+    assert_eq!(pixels(new(300, 0, &[red; 300]), vec![new(300, 1, &[blue])]), [red, blue]);
+    assert_eq!(pixels(old(0x0011, 63), vec![old(0x0004, 7)]), [red, [7, 0, 0, 255]]);
+
+    let nested = [longs(&[0, 1]), string(""), words(&[0x11]), [longs(&[1]), words(&[0x11])].concat().repeat(200_000)];
+    let properties = block(0x2020, &[longs(&[4, nested.concat().len() as i32 + 8, 1]), nested.concat()]);
+    assert_eq!(pixels(old(0x0004, 255), vec![properties]), [red, red]);
+}

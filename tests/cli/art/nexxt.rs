@@ -105,7 +105,10 @@ fn a_session_gives_screens_however_its_text_was_saved() {
     let project = project.with("a.nss", work.session());
     assert_steps(&project, &[(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| work.screen((COLUMNS, ROWS), x, y)));
     let clean = project.read("build/game.nes");
-    assert!(clean == rom(&project.with("a.nss", format!("\u{FEFF}{}", work.session().replace('\n', " \r\n")))));
+    let project = project.with("a.nss", format!("\u{FEFF}{}", work.session().replace('\n', " \r\n")));
+    assert!(clean == rom(&project));
+    let older = work.session().replace("VarPalBank=1\n", "").replace("Palette=00[10]", "Palette=");
+    assert!(clean == rom(&project.with("a.nss", older.replace("00[20]\n\nCHR", "00[30]\n\nCHR"))));
 }
 
 #[test]

@@ -229,3 +229,23 @@ fn more_screens_than_the_fixed_bank_holds_lie_in_switched_banks() {
         assert!(project.read("build/game.nes")[4] > 4, "the screens fit one address space");
     }
 }
+
+#[test]
+fn a_file_that_is_no_still_png_is_named_for_what_it_is() {
+    let mut animated = Vec::new();
+    let mut encoder = png::Encoder::new(&mut animated, 1, 1);
+    encoder.set_animated(2, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    [[0], [255]].iter().for_each(|frame| writer.write_image_data(frame).unwrap());
+    writer.finish().unwrap();
+    let cases: [(&[u8], _); 5] = [
+        (&animated, "animated PNG of 2 frames"),
+        (b"\xFF\xD8\xFF\xE0\0\x10JFIF", "it is a JPEG picture"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (b"", "it is empty"),
+        (&Canvas::new(256 * 257, 1, |_, _| BLACK).png(), "257 screens"),
+    ];
+    for (file, cause) in cases {
+        assert_refused(&project(ONE, "", "").with("a.png", file), &["a.png", cause]);
+    }
+}

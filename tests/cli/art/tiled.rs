@@ -207,9 +207,10 @@ fn faults_are_named() {
         (good.replace("<layer", "<layer offsetx=\"3\""), "off the grid"),
         (good[..100].into(), "no whole Tiled file"),
         (with(r#"<objectgroup name="collision"><object id="7"><ellipse/></object></objectgroup>"#), "object 7"),
+        (with(r#"<objectgroup name="collision"><object id="8"><capsule/></object></objectgroup>"#), "object 8"),
         (with(r#"<objectgroup><object type="t object"/></objectgroup>"#), "`TObjectKind` is taken"),
         (with(&format!("<objectgroup>{}</objectgroup>", "<object/>".repeat(256))), "256 objects"),
-        (with(&("<group>".repeat(200_000) + &"</group>".repeat(200_000))), "no whole Tiled file"),
+        (with(&("<group>".repeat(90_000) + &"</group>".repeat(90_000))), "no whole Tiled file"),
     ];
     for (text, part) in cases {
         assert_refused(&showing("a.tmx", text, "true"), &[part, "nespc.toml:5"]);
@@ -227,5 +228,23 @@ fn a_damaged_map_never_crashes_the_importer() {
     for bytes in damaged(text.as_bytes(), 40) {
         std::fs::write(project.path("a.tmx"), bytes).unwrap();
         assert!(matches!(project.nespc().arg("check").output().unwrap().status.code(), Some(0 | 1)));
+    }
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_much_work() {
+    let objects = |name, object: &str, count| {
+        tmx(16, &format!("<objectgroup name='{name}'>{}</objectgroup>", object.repeat(count)))
+    };
+    let cases = [
+        (format!("<!DOCTYPE map [<!ENTITY a 'b'>]>{}", tmx(16, "&a;")), "DTD"),
+        (tmx(16, &"<layer/>".repeat(100_000)), "more than 100000 layers"),
+        (format!("{{\"layers\": [{}{{}}]}}", "{},".repeat(100_000)), "more than 100000 layers"),
+        (objects("collision", "<object width='256' height='240'/>", 5000), "rectangles for collision"),
+        (objects("things", "<object template='long.tx'/>", 200), "templates come to over"),
+    ];
+    let template = format!("<template><object name='{}'/></template>", "x".repeat(100_000));
+    for (text, cause) in cases {
+        assert_refused(&showing("a.tmx", text, "true").with("long.tx", &template), &[cause]);
     }
 }
