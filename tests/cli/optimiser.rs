@@ -260,3 +260,15 @@ fn the_frame_loop_gets_scarce_rom_first() {
     let (roomy, crowded) = (frame_beside_scenes(256), frame_beside_scenes(28_500));
     assert!(crowded <= roomy + roomy / 10, "{roomy} {crowded}");
 }
+
+/// Sharing one loop, the wait would pass the variables round, and its stores would make it look like work.
+#[test]
+fn a_wait_at_the_top_of_a_loop_stays_a_loop_of_its_own() {
+    let body = "One := 1; Two := 2;
+        while true do begin repeat until A <> 0; Old := One; One := Two; Two := Old; C := One end;";
+    let project = Project::new().with("main.pas", with_ports("var One, Two, Old: byte;", body));
+    project.run("nespc main.pas --emit=ir -o main.ir");
+    let ir = project.text("main.ir");
+    let header = ir.lines().take_while(|line| !line.ends_with(".A")).last();
+    assert!(header.is_some_and(|header| header.ends_with("():")), "{ir}");
+}

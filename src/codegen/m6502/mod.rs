@@ -82,11 +82,13 @@ impl<'a> Context<'a> {
     }
 
     /// The width of the beam, and how many entries and exits a block keeps.
-    fn effort(&self, weight: f32) -> (usize, usize) {
+    fn effort(&self, weight: f32, blocks: usize) -> (usize, usize) {
         match weight / self.price {
             _ if self.heaviest < self.price => (8, 6),
             ..1.0 => (3, 2),
             ..30.0 => (6, 4),
+            // Edges cost the square of what is kept, and a long routine has many.
+            ..200.0 if blocks > 64 => (10, 4),
             _ => (10, 8),
         }
     }

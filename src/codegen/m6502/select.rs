@@ -58,7 +58,7 @@ pub fn select<'a>(
 ) -> (Code, State) {
     let candidates = |&block: &Block| {
         let data = &lir.blocks[block];
-        let (width, keep) = context.effort(data.weight);
+        let (width, keep) = context.effort(data.weight, cfg.order.len());
         let mut edges = IndexMap::<_, _, FxBuildHasher>::default();
         data.exits.iter().for_each(|exit| _ = edges.insert(exit.target, exit.weight));
         let search = BlockSearch::new(context, lir, data, ahead.outlooks(block), width);
