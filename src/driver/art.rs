@@ -18,7 +18,7 @@ use crate::assets::tile_sprites::Pictures;
 use crate::assets::{Art, Assets, SpriteSheet};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::target::Target;
-use crate::target::nes::art::{OWN_NAMES, generated_files, names};
+use crate::target::pascal::art::{OWN_NAMES, generated_files, names};
 use indexmap::IndexSet;
 
 const COLORS_MERGED: u16 = 6045;

@@ -9,7 +9,7 @@ use crate::codegen::{self, Settings};
 use crate::diag::{Code, Diagnostic, Sources};
 use crate::ir::{Linkage, Op, Storage};
 use crate::target::nes::board::{BOARDS, Mirroring};
-use crate::target::nes::saves;
+use crate::target::pascal::saves;
 use crate::target::{Cartridge, Rom, nes, snes};
 use std::ops::Range;
 

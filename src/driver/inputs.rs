@@ -3,7 +3,8 @@
 use super::disk;
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources};
 use crate::syntax::Loader;
-use crate::target::nes::{art, maps, sound, units};
+use crate::target::nes::sound;
+use crate::target::pascal::{art, maps, units};
 use indexmap::IndexMap;
 use std::io;
 use std::path::{Path, PathBuf};

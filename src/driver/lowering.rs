@@ -10,7 +10,8 @@ use crate::diag::{FileId, Span};
 use crate::ir::{self, Program};
 use crate::sema::{self, Analysis};
 use crate::target::Cartridge;
-use crate::target::nes::{Usage, saves, units};
+use crate::target::Usage;
+use crate::target::pascal::{saves, units};
 
 /// What the front end makes of the user's Pascal and of the runtime's.
 pub struct Lowered {
@@ -38,7 +39,7 @@ impl Build<'_> {
     ) -> Result<Lowered> {
         let Options { defines, checks, source, target, .. } = self.options;
         let mut defines = [defines.clone(), cartridge.defines()].concat();
-        defines.extend(assets.art.iter().flat_map(crate::target::sheets::defines));
+        defines.extend(assets.art.iter().flat_map(crate::target::pascal::sheets::defines));
         defines.extend(fast.then(|| "NESPC_FAST".into()));
         let mut analysis = Analysis::new(sema::Options { defines, checks: *checks, target: *target });
         let warnings = passed(analysis.check_root(main, assets, &mut self.sources, &mut self.inputs))?;

@@ -6,7 +6,7 @@ use super::space::Space;
 use crate::codegen::{Module, Use, total};
 use crate::diag::Sources;
 use crate::target::Rom;
-use crate::target::nes::{SlotOwner, Usage};
+use crate::target::{SlotOwner, Usage};
 use cranelift_entity::EntityRef;
 use std::cmp::Reverse;
 

@@ -11,8 +11,8 @@ use crate::assets::sound::score::{MAX_KEYS, Piece, Score};
 use crate::assets::sound::{Driver, MALFORMED, MISMATCH, Sound, TOO_LARGE, Text, performance};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::target::Target;
-use crate::target::nes::art::named;
 use crate::target::nes::sound::{self, SAMPLE_ROOM};
+use crate::target::pascal::text::named;
 use indexmap::IndexMap;
 use std::path::Path;
 

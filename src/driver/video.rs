@@ -5,7 +5,7 @@ use crate::assets::tiles::TABLE_TILES;
 use crate::assets::{Assets, CHR_BYTES};
 use crate::diag::{Diagnostic, Sources, Span};
 use crate::ir::{Function, FunctionId, Linkage, Op, Program};
-use crate::target::nes::Usage;
+use crate::target::Usage;
 use crate::target::nes::board::Mirroring;
 use crate::target::nes::cartridge::Cartridge;
 use indexmap::IndexMap;

@@ -96,7 +96,9 @@ fn shorten_paths(function: &mut Function, cfg: &Cfg) -> bool {
         let through = |next: Block| match &function.blocks[next] {
             // The only way into a loop, or back to its header, stays a block of its own. So does a header, or its
             // loop would become one with a loop that it starts with.
-            data if data.params.is_empty() && data.insts.is_empty() && cfg.loop_headed_by(next).is_none() => match data.terminator {
+            data if data.params.is_empty() && data.insts.is_empty() && cfg.loop_headed_by(next).is_none() => match data
+                .terminator
+            {
                 Terminator::Jump(target, _) if cfg.preds[next].len() == 1 || cfg.loop_headed_by(target).is_none() => {
                     Some(data.terminator.clone())
                 }

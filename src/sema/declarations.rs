@@ -7,7 +7,7 @@ use super::types::{Kind, TypeId};
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Declaration, Name, TypeKind};
 use crate::target::Target;
-use crate::target::nes::saves::Persistent;
+use crate::target::pascal::saves::Persistent;
 use std::sync::Arc;
 
 /// The names that a declaration introduces, each with the enum that it is a member of.

@@ -40,7 +40,7 @@ use crate::diag::{Diagnostic, FileId, Sources, Span, catalogue};
 pub use crate::syntax::Loader;
 use crate::syntax::{ast, with_deep_stack};
 use crate::target::Target;
-use crate::target::nes::Usage;
+use crate::target::Usage;
 use cranelift_entity::PrimaryMap;
 pub use globals::{Global, GlobalKind};
 use indexmap::IndexMap;

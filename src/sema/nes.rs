@@ -8,8 +8,8 @@ use super::tree::*;
 use super::types::TypeId;
 use crate::diag::{Diagnostic, Span};
 use crate::syntax::ast::{self, Name};
+use crate::target::Usage;
 use crate::target::calls::{self, Parameter};
-use crate::target::nes::Usage;
 use crate::target::{Target, snes};
 
 #[derive(Default)]

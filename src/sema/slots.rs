@@ -6,7 +6,7 @@ use super::types::{Kind, TypeId};
 use crate::diag::Span;
 use crate::syntax::ast::{self, Name};
 use crate::target::calls::Parameter;
-use crate::target::nes::{Instance, SlotOwner};
+use crate::target::{Instance, SlotOwner};
 
 /// A `metasprite` is a byte.
 const MAX_INSTANCES: usize = 256;

@@ -3,17 +3,17 @@
 pub mod calls;
 pub mod library;
 pub mod nes;
+pub mod pascal;
 mod rom;
-pub mod sheets;
 pub mod snes;
-mod tile_pictures;
+mod usage;
 
 pub use rom::{Cartridge, Rom};
+pub use usage::{Instance, SlotOwner, Usage};
 
 use crate::assets::Assets;
 use calls::Call;
 use clap::ValueEnum;
-use nes::Usage;
 
 #[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Target {
@@ -42,7 +42,7 @@ pub struct Console {
     /// The first is the default.
     pub mappers: fn() -> Vec<&'static str>,
     /// The text of the unit that serves the built-in calls.
-    pub runtime_unit: fn(&Usage, &Assets, nes::units::Options) -> String,
+    pub runtime_unit: fn(&Usage, &Assets, pascal::units::Options) -> String,
 }
 
 impl std::ops::Deref for Target {

@@ -10,7 +10,7 @@ use crate::driver::disk;
 use crate::driver::inputs::decode;
 use crate::driver::manifest::{Entry, File};
 use crate::target::Target;
-use crate::target::nes::maps::clashing_name;
+use crate::target::pascal::maps::clashing_name;
 use indexmap::IndexMap;
 use indexmap::map::Entry::{Occupied, Vacant};
 

@@ -1,9 +1,9 @@
 //! A cartridge: a board, and the parts that the options fit it with.
 
-use super::Usage;
 use super::board::{Board, MIRRORINGS, Mirroring};
 use crate::assets::{Assets, CHR_BYTES};
 use crate::diag::Diagnostic;
+use crate::target::Usage;
 
 pub const NROM_CONFIG: &str = include_str!("../../../cfg/nrom.cfg");
 pub const OAM_SLOTS: u32 = 64;

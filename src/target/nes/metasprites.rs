@@ -1,8 +1,8 @@
 //! The tables that `metasprites.inc` reads, and the straight-line drawing code that spares it most of them.
 
-use super::units::table;
-use super::{Instance, Usage};
 use crate::assets::{Assets, Component, Frame};
+use crate::target::pascal::text::table;
+use crate::target::{Instance, Usage};
 use indexmap::{IndexMap, IndexSet};
 
 /// The shape of a frame that has no number of its own. With its three flips it ends the byte.

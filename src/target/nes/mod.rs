@@ -1,21 +1,15 @@
 //! The NES.
 
-pub mod art;
 pub mod board;
 pub mod calls;
 pub mod cartridge;
 pub mod library;
-pub mod maps;
 mod metasprites;
 pub mod rom;
-pub mod saves;
-mod sheets;
+mod runtime;
+pub mod sheets;
 pub mod sound;
 pub mod timing;
-pub mod units;
-mod usage;
-
-pub use usage::{Instance, SlotOwner, Usage};
 
 pub static CONSOLE: super::Console = super::Console {
     name: "nes",
@@ -29,5 +23,5 @@ pub static CONSOLE: super::Console = super::Console {
     buttons: calls::BUTTONS,
     include: include_str!("../../../runtime/nes/nespc.inc"),
     mappers: board::Board::names,
-    runtime_unit: units::runtime_unit,
+    runtime_unit: runtime::runtime_unit,
 };

@@ -6,9 +6,9 @@
 
 use super::board::{BANK_BYTES, Mirroring};
 use super::cartridge::{Cartridge, NROM_CONFIG, ROM_BYTES};
-use super::saves::BATTERY_BYTES;
 use super::sound::SAMPLE_ROOM;
 use crate::assets::CHR_BYTES;
+use crate::target::pascal::saves::BATTERY_BYTES;
 use std::ops::Range;
 
 const BOARD_MODULE: &str = include_str!("../../../runtime/nes/board.s");

@@ -1,7 +1,7 @@
 //! The hardware sprites of each frame, for `sprite_drawing.inc`: tables, and straight-line code for the commonest case.
 
 use crate::assets::{Component, Pose, SpriteSheet};
-use crate::target::sheets::{column, frames, part_tables};
+use crate::target::pascal::sheets::{column, frames, part_tables};
 use indexmap::IndexMap;
 
 /// How many OAM stores the straight-line code may hold, at four to five bytes each. Half serve only flips.

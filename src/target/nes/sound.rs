@@ -1,10 +1,10 @@
 //! A project's sound as the unit `Sound` and the runtime need it: Pascal names, and assembly.
 
-use super::art::list;
 use crate::assets::sound::famistudio::Engine;
 use crate::assets::sound::famitracker::SAMPLES;
 use crate::assets::sound::score::{Key, Score};
 use crate::assets::sound::{Driver, NOTES, NTSC_CLOCK, PAL_CLOCK, Sound, period};
+use crate::target::pascal::text::list;
 use std::ops::Range;
 
 pub const UNIT_FILE: &str = "sound.pas";

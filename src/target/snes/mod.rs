@@ -4,8 +4,8 @@ pub mod art;
 pub mod calls;
 pub mod library;
 pub mod rom;
+mod runtime;
 pub mod sheets;
-pub mod units;
 
 pub static CONSOLE: super::Console = super::Console {
     name: "snes",
@@ -19,5 +19,5 @@ pub static CONSOLE: super::Console = super::Console {
     buttons: calls::BUTTONS,
     include: include_str!("../../../runtime/snes/nespc.inc"),
     mappers: || rom::MAPPINGS.map(rom::Mapping::name).into(),
-    runtime_unit: units::runtime_unit,
+    runtime_unit: runtime::runtime_unit,
 };

@@ -3,7 +3,7 @@
 use super::art::Catalogue;
 use crate::assets::snes::{BEHIND, LARGE, TILE_BYTES, frame_size};
 use crate::assets::{Art, Component};
-use crate::target::sheets::{column, frames, part_tables};
+use crate::target::pascal::sheets::{column, frames, part_tables};
 
 /// The file's name and text.
 pub fn include(art: &Art) -> (&'static str, String) {

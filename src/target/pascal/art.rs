@@ -1,11 +1,12 @@
 //! The unit `Art`, which gives a project's screens, palettes and tile sets their Pascal names.
 
+use super::text::{array, list, named};
+use super::{sheets, tile_pictures};
 use crate::assets::Art;
 use crate::assets::background::Screens;
 use crate::assets::palettes::Colors;
-use crate::target::{Target, sheets, snes, tile_pictures};
+use crate::target::{Target, nes, snes};
 use indexmap::IndexSet;
-use std::fmt::Display;
 
 pub const FILE_NAME: &str = "art.pas";
 /// What the unit declares in any project, and the name that a sheet's would hide.
@@ -25,7 +26,7 @@ pub fn names(art: &Art) -> impl Iterator<Item = Vec<String>> {
 pub fn generated_files(art: &Art, target: Target) -> Vec<(&'static str, String)> {
     let maps = (!art.maps.maps.is_empty()).then(|| super::maps::includes(&art.maps, target));
     let parts = match target {
-        Target::Nes => super::sheets::include(&art.sheets),
+        Target::Nes => nes::sheets::include(&art.sheets),
         Target::Snes => snes::sheets::include(art),
     };
     let sheets = [sheets::include(&art.sheets), parts];
@@ -132,15 +133,6 @@ fn of_screens<'a>(name: &str, target: &str, each: impl Iterator<Item = &'a Vec<u
     format!("const\n{}  {name}: array[TScreen] of ^{target} = {starts};\n", arrays.collect::<String>())
 }
 
-/// `boss_room` and `Screen` make `BossRoomScreen`.
-pub(crate) fn named(name: &str, ending: &str) -> String {
-    let capitalised = name.split('_').flat_map(|word| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters)
-    });
-    capitalised.chain(ending.chars()).collect()
-}
-
 fn tile_names(name: &str) -> [String; 4] {
     ["Tiles", "TileCount", "TileColors", "TilePalettes"].map(|ending| named(name, ending))
 }
@@ -158,12 +150,4 @@ fn members(name: &str, file: &Screens) -> Vec<String> {
 
 pub(super) fn colors(palettes: &Colors) -> String {
     list(palettes.values().into_iter().map(|color| format!("${color:02X}")))
-}
-
-pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    format!("({})", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
-}
-
-pub(crate) fn array(name: &str, element: &str, items: &[impl Display]) -> String {
-    format!("  {name}: array[0..{}] of {element} = {};\n", items.len() - 1, list(items))
 }

@@ -2,8 +2,8 @@
 
 use crate::assets::Assets;
 use crate::target::Target;
-use crate::target::nes::Usage;
-use crate::target::nes::units::{Options, Parts};
+use crate::target::Usage;
+use crate::target::pascal::units::{Options, Parts};
 
 pub fn runtime_unit(usage: &Usage, assets: &Assets, options: Options) -> String {
     let any_like = |parts: &[&str]| usage.calls.iter().any(|call| parts.iter().any(|part| call.contains(part)));

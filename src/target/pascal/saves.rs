@@ -1,8 +1,7 @@
 //! `persistent` variables, and the Pascal that names each of them to the runtime's `saves.inc`.
 
-use super::Usage;
 use crate::diag::{Diagnostic, Span};
-use crate::target::Cartridge;
+use crate::target::{Cartridge, Usage};
 
 /// Two copies, at the end of the cartridge's RAM.
 pub const BATTERY_BYTES: u32 = 0x1000;

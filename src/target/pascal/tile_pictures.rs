@@ -1,7 +1,7 @@
 //! What the unit `Sprites` knows of the frames that it draws with background tiles.
 
-use super::nes::art::{array, list};
 use super::sheets::column;
+use super::text::{array, list};
 use crate::assets::tile_sprites::TilePicture;
 use crate::assets::{BackEnds, SpriteSheet};
 use indexmap::IndexSet;

@@ -1,6 +1,6 @@
 //! What a checked program asks of the runtime.
 
-use super::saves::Persistent;
+use super::pascal::saves::Persistent;
 use crate::diag::Span;
 use indexmap::{IndexMap, IndexSet};
 

@@ -2,7 +2,7 @@
 //!
 //! Frames are the poses of all sheets in turn, and steps are those of all animations. Number 0 of each is empty.
 
-use super::nes::art::{array, named};
+use super::text::{array, named};
 use super::tile_pictures;
 use crate::assets::{Art, CollisionBox, Component, Pose, SpriteSheet};
 use indexmap::IndexMap;

@@ -1,6 +1,7 @@
 //! The two include files that give the unit `World` a project's maps.
 
-use super::art::{array, colors, list, named};
+use super::art::colors;
+use super::text::{array, list, named};
 use super::units;
 use crate::assets::maps::{Block, Map, MapObject, Maps};
 use crate::target::Target;
