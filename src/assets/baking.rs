@@ -3,7 +3,7 @@
 use super::cutting::Dot;
 use super::image::Rect;
 use super::sprites::{Drawing, Shape};
-use indexmap::IndexMap;
+use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::f64::consts::TAU;
@@ -63,16 +63,15 @@ impl Variant {
         let colors: FxHashMap<_, _> = drawing.dots().into_iter().map(|dot| ((dot.x, dot.y), dot.color)).collect();
         let reach = Rect::around(colors.keys().copied()).map(|area| forth.rect(area)).unwrap_or_default();
         let dots = reach.points().filter_map(|(x, y)| {
-            let mut votes = IndexMap::<_, i32>::new();
-            for (across, down) in Rect::square(0, 0, SAMPLES).points() {
+            let seen = Rect::square(0, 0, SAMPLES).points().filter_map(|(across, down)| {
                 let within = |pixel, step| f64::from(pixel) + (f64::from(step) + 0.5) / f64::from(SAMPLES);
                 let (x, y) = back.point(within(x, across), within(y, down));
-                if let Some(color) = colors.get(&(x.floor() as i32, y.floor() as i32)) {
-                    *votes.entry(*color).or_default() += 1;
-                }
-            }
-            let (&color, _) = votes.iter().min_by_key(|(color, count)| (Reverse(**count), **color))?;
-            (2 * votes.values().sum::<i32>() >= SAMPLES * SAMPLES).then_some(Dot { x, y, color })
+                colors.get(&(x.floor() as i32, y.floor() as i32)).copied()
+            });
+            let mut votes: ArrayVec<_, { (SAMPLES * SAMPLES) as usize }> = seen.collect();
+            votes.sort_unstable();
+            let color = votes.chunk_by(u8::eq).min_by_key(|alike| Reverse(alike.len()))?[0];
+            (2 * votes.len() >= votes.capacity()).then_some(Dot { x, y, color })
         });
         Drawing {
             shape: Shape::Whole(dots.collect()),

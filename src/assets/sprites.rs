@@ -140,6 +140,12 @@ impl Drawing {
         }
     }
 
+    /// A frame that no pose could hold is refused before larger variants of it are baked.
+    pub(super) fn dots_in_reach(&self) -> Result<Vec<Dot>> {
+        let dots = self.dots();
+        hull(&dots).map(|outline| self.relative(outline)).transpose().map(|_| dots)
+    }
+
     /// Sets that must each lie in one palette.
     fn needed_colors(&self) -> Vec<ColorSet> {
         match &self.shape {

@@ -42,7 +42,7 @@ impl Background {
         for drawing in figure.used_drawings()? {
             let palette = self.palette_for(figure, drawing)?;
             for variant in figure.baking.variants() {
-                let dots = variant.apply(drawing, Drawing::dots);
+                let dots = variant.apply(drawing, Drawing::dots_in_reach)?;
                 poses.push([0, 1, 2, 3].map(|flip| {
                     let (number, colors) = palette;
                     let entry = |color| colors.iter().position(|own| *own == color).map_or(0, |place| place as u8 + 1);

@@ -212,7 +212,7 @@ impl Layer for SnesLayer {
                 drawing.refusal(cause, "as tiles, a frame has 15 colours, and shares 8 palettes with the tile sets")
             })?;
             for variant in figure.baking.variants() {
-                let dots = variant.apply(drawing, Drawing::dots);
+                let dots = variant.apply(drawing, Drawing::dots_in_reach)?;
                 poses.push([0, 1, 2, 3].map(|flip| {
                     let entry = |code| palettes.entry(palette, colors[&code]);
                     let share = |entries: [u8; 64]| self.table.share_unflipped(Square(entries.into())) as u8;

@@ -116,3 +116,13 @@ fn what_sprites_cannot_show_is_refused() {
         assert_refused(&project(art, "", "").with("a.png", canvas.png()), parts);
     }
 }
+
+#[test]
+fn a_frame_that_reaches_too_far_is_refused_before_it_is_baked() {
+    let corners = Canvas::new(512, 512, |x, y| if x == y && x % 511 == 0 { 0x16 } else { CLEAR });
+    let art = "[sprites]\na = { file = \"a.png\", back-ends = [\"tiles\"], rotations = 64, scales = [4] }";
+    let project = project(art, "", "").with("a.png", corners.png());
+    for target in ["nes", "snes"] {
+        assert!(project.refusal(&format!("build --target {target}")).contains("over 128 pixels from its anchor"));
+    }
+}
