@@ -346,9 +346,15 @@ pub fn call_routines(
                 if op == BinOp::Div { both.0 } else { both.1 }
             }
             (BinOp::Mul, None) => {
-                let turns = |range: Range| if range.low < 0 { width } else { range.bytes().min(width) };
-                let (long, short) = if turns(range) >= turns(other) { (left, right) } else { (right, left) };
-                let routine = Routine::Multiply { bytes: width, multiplier_bytes: turns(range).min(turns(other)) };
+                let takes_sign = wallet.spare > 0 && width > 1 && !routines.has_multiplier;
+                let as_multiplier = |range: Range| match range.low < 0 {
+                    true if !takes_sign => Type::unsigned(width),
+                    signed => Type::Int { bytes: range.bytes().min(width) as u8, signed },
+                };
+                let (one, two) = (as_multiplier(range), as_multiplier(other));
+                let (long, short, multiplier) =
+                    if one.bytes() >= two.bytes() { (left, right, two) } else { (right, left, one) };
+                let routine = Routine::Multiply { bytes: width, multiplier };
                 routines.call(builder, routine, long, short)
             }
             (BinOp::Shl, None) => routines.call(builder, Routine::Shift { op, ty: Type::unsigned(width) }, left, right),

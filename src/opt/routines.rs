@@ -12,9 +12,10 @@ use indexmap::IndexMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Routine {
+    /// It takes a turn for each bit of the multiplier's magnitude.
     Multiply {
         bytes: u32,
-        multiplier_bytes: u32,
+        multiplier: Type,
     },
     /// A small divisor has a clear top bit, so that the doubled remainder needs no extra byte.
     Divide {
@@ -41,9 +42,8 @@ pub struct Routines<'a> {
 impl Routine {
     fn params(self) -> [Type; 2] {
         match self {
-            Self::Multiply { bytes, multiplier_bytes: other } | Self::Divide { bytes, divisor_bytes: other, .. } => {
-                [bytes, other].map(Type::unsigned)
-            }
+            Self::Multiply { bytes, multiplier } => [Type::unsigned(bytes), multiplier],
+            Self::Divide { bytes, divisor_bytes, .. } => [bytes, divisor_bytes].map(Type::unsigned),
             Self::Shift { ty, .. } => [ty, Type::BYTE],
         }
     }
@@ -94,14 +94,35 @@ fn write(routine: Routine, has_multiplier: bool, remainder: ObjectId, span: Span
         Routine::Multiply { .. } => multiply(&mut builder, [ty, other], left, right),
         Routine::Shift { op, .. } => shift(&mut builder, op, ty, left, right),
         Routine::Divide { divisor_is_small, is_fast, .. } => {
-            let mut division = Division {
-                builder: &mut builder,
-                block: Function::ENTRY,
-                divisor: right,
-                divisor_type: other,
-                divisor_is_small,
+            let divide = |block, divisor, divisor_type, divisor_is_small, builder: &mut Builder| {
+                Division { builder, block, divisor, divisor_type, divisor_is_small }.all(
+                    ty,
+                    left,
+                    is_fast,
+                    (other, remainder),
+                )
             };
-            division.all(ty, left, is_fast, remainder);
+            let mut start = Function::ENTRY;
+            // As in `(Frame + 1) mod Count`.
+            if is_fast {
+                let is_less = builder.binary(BinOp::Lt, left, right);
+                let less;
+                (less, start) = branch(&mut builder, start, is_less);
+                let (rest, zero) = (builder.wrap(other, left), builder.constant(0));
+                builder.emit(Op::Store(other, Place::object(remainder, 0), rest));
+                builder.finish(less, Terminator::Return(Some(zero)));
+            }
+            // A wide variable mostly holds a narrow divisor, which halves the work of each step.
+            if is_fast && other.bytes() > 1 {
+                let half = Type::unsigned(other.bytes() / 2);
+                let limit = 1 << (8 * half.bytes());
+                let fits = builder.with(BinOp::Lt, right, limit);
+                let narrow;
+                (narrow, start) = branch(&mut builder, start, fits);
+                let divisor = builder.wrap(half, right);
+                divide(narrow, divisor, half, false, &mut builder);
+            }
+            divide(start, right, other, divisor_is_small, &mut builder);
         }
     }
     function
@@ -125,10 +146,23 @@ fn wrapped(builder: &mut Builder, ty: Type, op: BinOp, value: Value, number: Int
 }
 
 fn multiply(builder: &mut Builder, [ty, multiplier_type]: [Type; 2], left: Value, right: Value) {
-    let (header, [sum, addend, multiplier]) = block(builder, [ty, ty, multiplier_type]);
+    let magnitude_type = Type::unsigned(multiplier_type.bytes());
+    let (header, [sum, addend, multiplier]) = block(builder, [ty, ty, magnitude_type]);
     let (join, [total]) = block(builder, [ty]);
     let zero = builder.constant(0);
-    builder.finish(Function::ENTRY, Terminator::Jump(header, vec![zero, left, right]));
+    let mut start = Function::ENTRY;
+    if multiplier_type != magnitude_type {
+        let is_negative = builder.with(BinOp::Lt, right, 0);
+        let negative;
+        (negative, start) = branch(builder, start, is_negative);
+        let [left, right] = [(ty, left), (magnitude_type, right)].map(|(ty, value)| {
+            let negated = builder.binary(BinOp::Sub, zero, value);
+            builder.wrap(ty, negated)
+        });
+        builder.finish(negative, Terminator::Jump(header, vec![zero, left, right]));
+    }
+    let right = builder.wrap(magnitude_type, right);
+    builder.finish(start, Terminator::Jump(header, vec![zero, left, right]));
     let rest = builder.with(BinOp::Shr, multiplier, 1);
     let bit = builder.with(BinOp::And, multiplier, 1);
     let (odd, even) = branch(builder, header, bit);
@@ -166,7 +200,7 @@ struct Division<'a, 'f> {
 
 impl Division<'_, '_> {
     /// For speed the digits are bytes, of which the leading ones are mostly too small to need any work.
-    fn all(&mut self, ty: Type, dividend: Value, is_fast: bool, remainder: ObjectId) {
+    fn all(&mut self, ty: Type, dividend: Value, is_fast: bool, remainder: (Type, ObjectId)) {
         let is_whole = !is_fast && ty.bytes() + self.divisor_type.bytes() <= 8;
         let digit_type = if is_whole { ty } else { Type::BYTE };
         let (mut rest, mut digits) = (self.builder.constant(0), Vec::new());
@@ -183,7 +217,7 @@ impl Division<'_, '_> {
                 self.block = work;
                 (join, params)
             });
-            let mut state = match is_fast && ty.bytes() + self.divisor_type.bytes() <= 3 {
+            let mut state = match is_fast && ty.bytes() + remainder.0.bytes() <= 3 {
                 true => (0..8).fold([digit, rest], |state, _| self.bit(digit_type, state)),
                 false => self.bits(digit_type, [digit, rest]),
             };
@@ -194,7 +228,7 @@ impl Division<'_, '_> {
             digits.insert(0, state[0]);
             rest = state[1];
         }
-        self.builder.emit(Op::Store(self.divisor_type, Place::object(remainder, 0), rest));
+        self.builder.emit(Op::Store(remainder.0, Place::object(remainder.1, 0), rest));
         let quotient = join_bytes(self.builder, &digits, ty);
         self.builder.finish(self.block, Terminator::Return(Some(quotient)));
     }

@@ -202,6 +202,37 @@ fn fixed_point_matches_an_integer_model() {
     }
 }
 
+/// Each pair of edges, and numbers of every size.
+fn wide_inputs(types: [&str; 2]) -> Vec<[i64; 2]> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let limits = |ty: &str| {
+        let count = 1i64 << (8 * bytes_of(ty));
+        if ty.ends_with("int") { -count / 2..count / 2 } else { 0..count }
+    };
+    let edges = |range: std::ops::Range<i64>| {
+        [range.start, -256, -1, 0, 1, 255, 256, 32768, 65535, 65536, range.end - 1]
+            .into_iter()
+            .filter(move |it| range.contains(it))
+    };
+    let mut inputs: Vec<_> =
+        edges(limits(types[0])).flat_map(|a| edges(limits(types[1])).map(move |b| [a, b])).collect();
+    inputs.extend((0..60).map(|_| types.map(|ty| rng.i64(limits(ty)) >> rng.usize(..8 * bytes_of(ty)))));
+    inputs
+}
+
+#[test]
+fn wide_products_and_quotients() {
+    for types in [["word", "word"], ["smallint", "smallint"], ["longint", "shortint"], ["longint", "longint"]] {
+        let checks = [
+            check("word", "A * B", i64::wrapping_mul),
+            check("longint", "A * B", i64::wrapping_mul),
+            division(types[0], "A div B", |a, b| a / b),
+            division(types[0], "A mod B", |a, b| a % b),
+        ];
+        run(types, &checks, &wide_inputs(types));
+    }
+}
+
 /// The same on the SNES, where the program goes through the inputs itself and fills a bank of work RAM.
 fn run_on_snes([a, b]: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
     let list = |side: usize| inputs.iter().map(|input| input[side].to_string()).collect::<Vec<_>>().join(",");
@@ -232,11 +263,6 @@ fn run_on_snes([a, b]: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
 
 #[test]
 fn wide_operators_on_the_snes() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let limits = |ty: &str| {
-        let count = 1i64 << (8 * bytes_of(ty));
-        if ty.ends_with("int") { -count / 2..count / 2 } else { 0..count }
-    };
     for types in [["word", "word"], ["smallint", "smallint"], ["longint", "shortint"], ["longword", "byte"]] {
         let (result, mut checks) = (types[0], relations());
         let operators: [(&str, Model); 4] =
@@ -252,15 +278,7 @@ fn wide_operators_on_the_snes() {
         for number in [3, 10, 255, 1000] {
             checks.push(check(result, &format!("A * {number} + A div {number}"), move |a, _| a * number + a / number));
         }
-        let edges = |range: std::ops::Range<i64>| {
-            [range.start, -256, -1, 0, 1, 255, 256, 32768, range.end - 1]
-                .into_iter()
-                .filter(move |it| range.contains(it))
-        };
-        let mut inputs: Vec<_> =
-            edges(limits(types[0])).flat_map(|a| edges(limits(types[1])).map(move |b| [a, b])).collect();
-        inputs.extend((0..60).map(|_| types.map(|ty| rng.i64(limits(ty)) >> rng.u32(..8))));
-        run_on_snes(types, &checks, &inputs);
+        run_on_snes(types, &checks, &wide_inputs(types));
     }
 }
 
