@@ -75,15 +75,24 @@ begin
   Result := Sin(byte(Angle + 64));
 end;
 
-{ The angle of the slope Rise / Run, where Rise <= Run. }
+{ The angle of the slope Rise / Run, where Rise <= Run. Seven steps of a long division give that in 128ths. }
 function ShallowAngle(Rise, Run: word): byte;
+var
+  Slope, Step: byte;
 begin
-  while Run > 511 do
+  if Rise = Run then exit(32);
+  Slope := 0;
+  for Step := 1 to 7 do
   begin
-    Rise := Rise shr 1;
-    Run := Run shr 1;
+    Slope := byte(2 * Slope);
+    Rise := word(2 * Rise);
+    if Rise >= Run then
+    begin
+      dec(Rise, Run);
+      inc(Slope);
+    end;
   end;
-  Result := Angles[byte(word(Rise * 64 + Run shr 1) div Run)];
+  Result := Angles[(Slope + 1) shr 1];
 end;
 
 function ArcTan2(Y, X: smallint): byte;
@@ -102,22 +111,21 @@ begin
   if Y < 0 then Result := byte(-Result);
 end;
 
+{ Each step settles a bit of the root, and takes from Value what that bit adds to the square. }
 function Sqrt(Value: word): byte;
 var
-  Root, Bit: word;
+  Root: word;
+  Bit: byte;
 begin
   Root := 0;
-  Bit := $4000;
-  repeat
-    if Value >= (Root or Bit) then
+  for Bit := 7 downto 0 do
+    if Value >= Root or (1 shl (2 * Bit)) then
     begin
-      Value := Value - (Root or Bit);
-      Root := (Root shr 1) or Bit;
+      dec(Value, Root or (1 shl (2 * Bit)));
+      Root := (Root shr 1) or (1 shl (2 * Bit));
     end
     else
       Root := Root shr 1;
-    Bit := Bit shr 2;
-  until Bit = 0;
   Result := lo(Root);
 end;
 

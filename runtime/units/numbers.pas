@@ -14,112 +14,79 @@ procedure SplitDigits(Value: longword; var Digits: array of byte);
 
 implementation
 
+{$include common/decimal.inc}
+
 const
-  Powers: array[0..9] of longword = (1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000);
-  WordPowers: array[0..4] of word = (1, 10, 100, 1000, 10000);
   HexDigits: array[0..15] of char = '0123456789ABCDEF';
 
-procedure Append(var Text: TNumberText; Letter: char);
+{ All nines if the value needs more than so many digits. }
+procedure FitDigits(Value: longword; Count: byte; out Decimal: TDecimal); inline;
 begin
-  Text[0] := chr(length(Text) + 1);
-  Text[length(Text)] := Letter;
+  if FindDigits(Value, Decimal) >= Count then fillchar(Decimal, sizeof(Decimal), 9);
 end;
 
-{ Takes 10 to the power Place from Value as often as it goes, and counts. The higher places are gone already. }
-function TakeDigit(var Value: longword; Place: byte): byte;
-var
-  Rest: word;
+{ Ends the text with the lowest digits, after the letters that it keeps. }
+procedure Spell(var Text: TNumberText; Kept: byte; const Decimal: TDecimal; Count: byte); inline;
 begin
-  Result := 0;
-  if Place >= high(WordPowers) then
-    while Value >= Powers[Place] do
-    begin
-      dec(Value, Powers[Place]);
-      inc(Result);
-    end
-  else
+  while Count > 0 do
   begin
-    Rest := word(Value);
-    while Rest >= WordPowers[Place] do
-    begin
-      dec(Rest, WordPowers[Place]);
-      inc(Result);
-    end;
-    Value := Rest;
+    dec(Count);
+    inc(Kept);
+    Text[Kept] := chr(ord('0') or Decimal[Count]);
   end;
+  Text[0] := chr(Kept);
 end;
 
 function IntToDigits(Value: longword; Digits: byte): TNumberText;
 var
-  Count, I: byte;
-  TooLarge: boolean;
+  Decimal: TDecimal;
 begin
-  Count := min(Digits, length(Powers));
-  TooLarge := (Count <= high(Powers)) and (Value >= Powers[Count]);
-  Result[0] := chr(Count);
-  for I := 1 to Count do
-    if TooLarge then Result[I] := '9' else Result[I] := HexDigits[TakeDigit(Value, Count - I)];
+  FitDigits(Value, Digits, Decimal);
+  Spell(Result, 0, Decimal, min(Digits, length(Decimal)));
 end;
 
 function IntToStr(Value: longint): TNumberText;
 var
-  Rest: longword;
-  Place, First: byte;
+  Decimal: TDecimal;
 begin
-  Result := '';
-  if Value < 0 then Append(Result, '-');
-  Rest := abs(Value);
-  First := 0;
-  while (First < high(Powers)) and (Rest >= Powers[First + 1]) do inc(First);
-  for Place := First downto 0 do Append(Result, HexDigits[TakeDigit(Rest, Place)]);
+  Result[1] := '-';
+  Spell(Result, ord(Value < 0), Decimal, FindDigits(abs(Value), Decimal) + 1);
 end;
 
 function WordToStr(Value: word): TNumberText;
 var
-  Place, Digit: byte;
+  Decimal: TDecimal;
 begin
-  Result := '';
-  for Place := high(WordPowers) downto 0 do
-  begin
-    Digit := 0;
-    while Value >= WordPowers[Place] do
-    begin
-      dec(Value, WordPowers[Place]);
-      inc(Digit);
-    end;
-    if (Digit > 0) or (Place = 0) or (length(Result) > 0) then Append(Result, HexDigits[Digit]);
-  end;
+  Spell(Result, 0, Decimal, FindDigits(Value, Decimal) + 1);
 end;
 
 function IntToHex(Value: longword; Digits: byte): TNumberText;
+const
+  Largest: array[1..8] of longword = ($F, $FF, $FFF, $FFFF, $FFFFF, $FFFFFF, $FFFFFFF, $FFFFFFFF);
 var
-  Place, Digit: byte;
+  Count: byte;
 begin
-  Result := '';
-  for Place := 7 downto 0 do
-  begin
-    Digit := Value shr 28;
-    Value := longword(Value shl 4);
-    if (Digit > 0) or (Place < Digits) or (Place = 0) or (length(Result) > 0) then Append(Result, HexDigits[Digit]);
-  end;
+  Count := min(max(Digits, 1), high(Largest));
+  while Value > Largest[Count] do inc(Count);
+  Result[0] := chr(Count);
+  repeat
+    Result[Count] := HexDigits[lo(Value) and 15];
+    if Count = 1 then exit;
+    Result[Count - 1] := HexDigits[lo(Value) shr 4];
+    Value := Value shr 8;
+    dec(Count, 2);
+  until Count = 0;
 end;
 
 procedure SplitDigits(Value: longword; var Digits: array of byte);
 var
-  I, Place: word;
-  TooLarge: boolean;
+  Decimal: TDecimal;
+  Place, Count: byte;
 begin
-  TooLarge := (length(Digits) <= high(Powers)) and (Value >= Powers[length(Digits)]);
-  for I := 0 to high(Digits) do
-  begin
-    Place := high(Digits) - I;
-    if TooLarge then
-      Digits[I] := 9
-    else if Place > high(Powers) then
-      Digits[I] := 0
-    else
-      Digits[I] := TakeDigit(Value, Place);
-  end;
+  Count := min(length(Digits), length(Decimal));
+  FitDigits(Value, Count, Decimal);
+  fillchar(Digits, length(Digits) - Count, 0);
+  for Place := 0 to Count - 1 do Digits[high(Digits) - Place] := Decimal[Place];
 end;
 
 end.

@@ -142,28 +142,26 @@ begin
   for I := lo(Index) to length(Target) do Target[I] := Target[byte(I + Count)];
 end;
 
+{$include common/decimal.inc}
+
 procedure FormatNumber(var Target: string; Capacity: byte; Negative: boolean; Size: longword; Width: byte);
 var
-  Backwards: array[1..11] of char;
+  Decimal: TDecimal;
   Count, I: byte;
-  Tens: longword;
 begin
-  Count := 0;
-  repeat
-    inc(Count);
-    Tens := Size div 10;
-    Backwards[Count] := chr(ord('0') + Size - Tens * 10);
-    Size := Tens;
-  until Size = 0;
-  if Negative then
-  begin
-    inc(Count);
-    Backwards[Count] := '-';
-  end;
-  Width := max(Width, Count);
+  Count := FindDigits(Size, Decimal) + 1;
+  Width := max(Width, Count + ord(Negative));
   Target[0] := chr(min(Width, Capacity));
   for I := 1 to length(Target) do
-    if Width - I >= Count then Target[I] := ' ' else Target[I] := Backwards[byte(Width - I + 1)];
+  begin
+    dec(Width);
+    if Width < Count then
+      Target[I] := chr(ord('0') or Decimal[Width])
+    else if Negative and (Width = Count) then
+      Target[I] := '-'
+    else
+      Target[I] := ' ';
+  end;
 end;
 
 procedure AssignSet(var Target: array of byte; const Source: array of byte);
@@ -192,10 +190,18 @@ end;
 
 procedure AddMembers(var Target: array of byte; First, Last: smallint);
 var
-  Member: byte;
+  Bits, I: byte;
 begin
-  for Member := max(First, 0) to min(Last, lo(high(Target)) * 8 + 7) do
-    Target[Member shr 3] := Target[Member shr 3] or (1 shl (Member and 7));
+  First := max(First, 0);
+  Last := min(Last, lo(high(Target)) * 8 + 7);
+  if First > Last then exit;
+  Bits := byte($FF shl (First and 7));
+  for I := lo(First) shr 3 to lo(Last) shr 3 do
+  begin
+    if I = lo(Last) shr 3 then Bits := Bits and ($FF shr (7 - Last and 7));
+    Target[I] := Target[I] or Bits;
+    Bits := $FF;
+  end;
 end;
 
 procedure UniteSets(var Target: array of byte; const Other: array of byte);
@@ -239,19 +245,43 @@ end;
 
 procedure FillBytes(Target, Count: word; Value: byte);
 var
-  I: word;
+  Page, I: byte;
 begin
-  for I := 0 to Count - 1 do PByte(Target + I)^ := Value;
+  for Page := 1 to hi(Count) do
+  begin
+    for I := 0 to 255 do PByte(Target)[I] := Value;
+    inc(Target, 256);
+  end;
+  for I := 0 to lo(Count) - 1 do PByte(Target)[I] := Value;
 end;
 
 procedure MoveBytes(Source, Target, Count: word);
 var
-  I: word;
+  Page, I: byte;
 begin
-  if Target <= Source then
-    for I := 0 to Count - 1 do PByte(Target + I)^ := PByte(Source + I)^
+  if Count = 0 then exit;
+  dec(Count);
+  { Whether the target starts within the source. }
+  if word(Target - Source) <= Count then
+  begin
+    inc(Source, 256 * hi(Count));
+    inc(Target, 256 * hi(Count));
+    for Page := hi(Count) downto 0 do
+    begin
+      for I := lo(Count) downto 0 do PByte(Target)[I] := PByte(Source)[I];
+      Count := 255;
+      dec(Source, 256);
+      dec(Target, 256);
+    end;
+  end
   else
-    for I := Count - 1 downto 0 do PByte(Target + I)^ := PByte(Source + I)^;
+    for Page := hi(Count) downto 0 do
+    begin
+      for I := 0 to lo(Count) do PByte(Target)[I] := PByte(Source)[I];
+      inc(Source, lo(Count) + 1);
+      inc(Target, lo(Count) + 1);
+      Count := 255;
+    end;
 end;
 
 end.

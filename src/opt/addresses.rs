@@ -38,6 +38,7 @@ struct Addresses<'a> {
 }
 
 pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Ranges, cpu: Cpu, for_speed: bool) {
+    index_exposed_pointers(function, ranges);
     let mut pass = Addresses {
         for_speed,
         has_words: cpu == Cpu::W65816,
@@ -60,6 +61,25 @@ pub fn form_addresses(function: &mut Function, objects: &Objects, ranges: &Range
         }
     }
     rewrite(function, &ranges.cfg, |builder, block, value| pass.access(builder, block, value));
+}
+
+/// A pointer that is cast from a number plus a byte becomes that number with an index.
+fn index_exposed_pointers(function: &mut Function, ranges: &Ranges) {
+    let parts = |place: &Place| {
+        let Base::Pointer(pointer) = place.base else { return None };
+        let Op::Expose(number) = function[pointer] else { return None };
+        let sum = if let Op::Wrap(Type::WORD, sum) = function[number] { sum } else { number };
+        let Op::Binary(BinOp::Add, left, right) = function[sum] else { return None };
+        [(left, right), (right, left)].into_iter().find(|&(start, index)| {
+            ranges.of_value(start).within(Type::WORD.range()) && ranges.of_value(index).within(Range::BYTE)
+        })
+    };
+    let found: Vec<_> = instructions(function).filter_map(|(value, op)| Some((value, parts(op.place()?)?))).collect();
+    for (access, (start, value)) in found {
+        let place = function[access].place_mut().expect("it has one");
+        place.base = Base::Pointer(start);
+        place.indexes.push(Index { value, stride: 1, low: 0, high: 255 });
+    }
 }
 
 impl Addresses<'_> {

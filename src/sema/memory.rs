@@ -6,6 +6,7 @@ use super::tree::*;
 use super::types::{Kind, TypeId};
 use crate::diag::Span;
 use crate::syntax::ast;
+use crate::target::Target;
 use Operator::*;
 
 /// Where some bytes start.
@@ -112,6 +113,33 @@ impl Checker<'_> {
         self.types().is_pointer(ty) || parts.any(|part| self.types()[part].size > 1 && self.has_pointers(part))
     }
 
+    /// A loop over the offsets below `count`. Where that may pass an index register, it goes a page at a time. The
+    /// optimiser does so for a constant count, and gives the SNES's long loops to DMA.
+    fn each_offset(
+        &mut self,
+        count: Expr,
+        downward: bool,
+        body: impl FnOnce(&mut Self, Expr) -> Vec<Statement>,
+    ) -> Statement {
+        let is_paged = count.range.1 > 256 && count.value().is_none() && self.options.target == Target::Nes;
+        let (zero, last) = (Expr::number(0, count.span), count.with(Sub, 1));
+        let ends = |last| if downward { (last, zero.clone()) } else { (zero.clone(), last) };
+        let last_turn = if is_paged { last.clone().with(Shr, 8) } else { last.clone() };
+        let (start, limit) = ends(last_turn.clone());
+        self.counted(start, limit, downward, |checker, turn| {
+            if !is_paged {
+                return body(checker, turn);
+            }
+            let whole_page = Expr::number(255, last.span);
+            let (start, limit) = ends(turn.clone().binary(Eq, last_turn).select(last.with(And, 255), whole_page));
+            vec![
+                checker.counted(start, limit, downward, |checker, byte| {
+                    body(checker, turn.with(Mul, 256).binary(Add, byte))
+                }),
+            ]
+        })
+    }
+
     /// `fillchar(Variable, Count, Value)`
     pub(super) fn fill(&mut self, arguments: &[ast::Expr], span: Span, out: &mut Vec<Statement>) {
         let (bytes, count) = (self.bytes(&arguments[0], Access::Write, out), self.count(&arguments[1], out));
@@ -122,7 +150,7 @@ impl Checker<'_> {
         if self.is_whole(&bytes, &count) && (value.value() == Some(0) || !self.has_pointers(bytes.place.ty)) {
             out.push(StatementKind::Fill(bytes.place, value).at(span));
         } else if let Some(start) = self.run_start(&bytes, &count) {
-            out.push(self.counted(Expr::number(0, span), count.with(Sub, 1), false, |checker, offset| {
+            out.push(self.each_offset(count, false, |checker, offset| {
                 vec![StatementKind::Assign(checker.run_element(&bytes, &start, offset), value).at(span)]
             }));
         } else {
@@ -152,9 +180,7 @@ impl Checker<'_> {
         let low = |bytes: &Bytes| self.types().elements(bytes.place.ty).map_or(0, |found| found.0);
         let is_later = to.clone().with(Sub, low(&target)).binary(Gt, from.clone().with(Sub, low(&source)));
         let mut copy = |downward| {
-            let (zero, last) = (Expr::number(0, span), count.clone().with(Sub, 1));
-            let (start, limit) = if downward { (last, zero) } else { (zero, last) };
-            self.counted(start, limit, downward, |checker, offset| {
+            self.each_offset(count.clone(), downward, |checker, offset| {
                 let (place, value) =
                     (checker.run_element(&target, &to, offset.clone()), checker.run_element(&source, &from, offset));
                 vec![StatementKind::Assign(place, checker.load(value)).at(span)]

@@ -86,6 +86,20 @@ fn numbers_become_text() {
 }
 
 #[test]
+fn numbers_of_every_length_become_text() {
+    let calls = "J := 0; for I := 0 to 30 do begin
+        J := 2 * J + ord(I mod 3 <> 1); SayText(IntToStr(-J)); SayText(IntToHex(J, 3)); SayText(IntToDigits(J, 5));
+      end;";
+    let text: String = said("Numbers", calls).into_iter().map(|code| char::from(code as u8)).collect();
+    let numbers = (0..31).scan(0, |number, at| {
+        *number = 2 * *number + i32::from(at % 3 != 1);
+        Some(*number)
+    });
+    let wanted = numbers.map(|number| format!("{} {number:03X} {:05} ", -number, number.min(99_999)));
+    assert_eq!(text, wanted.collect::<String>());
+}
+
+#[test]
 fn units_are_found_beside_the_program_then_on_the_path_then_in_nespc() {
     let unit =
         |name: &str, value: u8| format!("unit {name}; interface const {name}Value = {value}; implementation end.");

@@ -37,6 +37,7 @@ const FILES: &[(&str, &str)] = files![
     "common/checks.inc",
     "common/collision_map.inc",
     "common/console.inc",
+    "common/decimal.inc",
     "common/frames.inc",
     "common/rectangles.inc",
     "common/saves.inc",

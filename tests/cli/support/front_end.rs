@@ -5,6 +5,7 @@ use nespc::assets::Assets;
 use nespc::diag::{Diagnostic, FileId, SourceFile, Sources};
 use nespc::ir::{self, Int, Interpreter, Program, Stop};
 use nespc::sema::{Analysis, Loader, Options};
+use nespc::target::nes::units;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,9 +16,16 @@ impl Loader for Files<'_> {
         self.include(&format!("{name}.pas"), from, sources)
     }
 
-    fn include(&mut self, name: &str, _: FileId, sources: &mut Sources) -> Result<Option<FileId>, Diagnostic> {
+    fn include(&mut self, name: &str, from: FileId, sources: &mut Sources) -> Result<Option<FileId>, Diagnostic> {
         let file = self.0.iter().find(|file| file.0.eq_ignore_ascii_case(name));
-        Ok(file.map(|file| sources.push(SourceFile::new(file.0, file.1.to_owned()))))
+        // The unit System has one of the runtime's includes.
+        let embedded = sources[from].embedded;
+        let file = file.copied().or_else(|| units::file(name).filter(|_| embedded));
+        Ok(file.map(|(name, text)| {
+            let mut source = SourceFile::new(name, text.to_owned());
+            source.embedded = embedded;
+            sources.push(source)
+        }))
     }
 }
 
