@@ -13,7 +13,7 @@ const
   { An entry starts with its key, and then the size of its value. }
   KeyBytes = 4;
   EntryHead = 6;
-  Finished = $A5;
+  WholeMark = $A5;
   SaveFormat = 1;
 
 var
@@ -39,50 +39,54 @@ end;
 { CRC-16/CCITT-FALSE, a byte at a time. }
 function Checksum(Start: word): word; noinline;
 var
-  At: word;
-  Top, Bottom, Mixed: byte;
+  Last: word;
+  Page, First, At, Top, Bottom, Mixed: byte;
 begin
   Top := $FF;
   Bottom := $FF;
-  for At := Start + FormatAt to Start + BatteryWord(Start + SizeAt) - 1 do
+  First := FormatAt;
+  Last := max(BatteryWord(Start + SizeAt), 1) - 1;
+  for Page := 0 to hi(Last) do
   begin
-    Mixed := Top xor Battery[At];
-    Mixed := Mixed xor (Mixed shr 4);
-    Top := Bottom xor byte(Mixed shl 4) xor (Mixed shr 3);
-    Bottom := Mixed xor byte(Mixed shl 5);
+    for At := First to min(Last - 256 * Page, 255) do
+    begin
+      Mixed := Top xor Battery[Start + 256 * Page + At];
+      Mixed := Mixed xor (Mixed shr 4);
+      Top := Bottom xor byte(Mixed shl 4) xor (Mixed shr 3);
+      Bottom := Mixed xor byte(Mixed shl 5);
+    end;
+    First := 0;
   end;
   Result := 256 * Top + Bottom;
 end;
 
 function IsWhole(Start: word): boolean; noinline;
 begin
-  Result := (Battery[Start + MarkAt] = Finished) and (Battery[Start + FormatAt] = SaveFormat)
+  Result := (Battery[Start + MarkAt] = WholeMark) and (Battery[Start + FormatAt] = SaveFormat)
     and (BatteryWord(Start + SizeAt) <= CopyBytes) and (Checksum(Start) = BatteryWord(Start + SumAt));
 end;
 
 { Copies as much as the variable and its entry both have. }
 procedure LoadVariable(KeyLow, KeyHigh: word; var Value: array of byte); noinline;
 var
-  At, Size, I: word;
+  At, Size: word;
 begin
   At := Newest + EntriesAt;
   while At < Newest + BatteryWord(Newest + SizeAt) do
   begin
     Size := BatteryWord(At + KeyBytes) mod CopyBytes;
     if (BatteryWord(At) = KeyLow) and (BatteryWord(At + 2) = KeyHigh) then
-      for I := 0 to min(Size, length(Value)) - 1 do Value[I] := Battery[At + EntryHead + I];
+      move(Battery[At + EntryHead], Value, min(Size, length(Value)));
     inc(At, EntryHead + Size);
   end;
 end;
 
 procedure SaveVariable(KeyLow, KeyHigh: word; var Value: array of byte); noinline;
-var
-  I: word;
 begin
   PutWord(KeyLow);
   PutWord(KeyHigh);
   PutWord(length(Value));
-  for I := 0 to high(Value) do Battery[Cursor + I] := Value[I];
+  move(Value, Battery[Cursor], length(Value));
   inc(Cursor, length(Value));
 end;
 
@@ -113,7 +117,7 @@ begin
   Cursor := Start + SumAt;
   PutWord(Checksum(Start));
   { This one write makes the new copy count. }
-  Battery[Start + MarkAt] := Finished;
+  Battery[Start + MarkAt] := WholeMark;
   Newest := Start;
   IsSaved := true;
 end;
