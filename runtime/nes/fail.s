@@ -1,7 +1,7 @@
 ; Where a failed run-time check ends.
 
 .include "nespc.inc"
-.export nes_fail, nes_failure, nes_stack_free
+.export nes_fail, nes_failure
 
 .bss
 nes_failure:    .res 4          ; the kind of check, the file's number in the map, and the line, low byte first
@@ -24,18 +24,4 @@ nes_failure:    .res 4          ; the kind of check, the file's number in the ma
         stx NES_PPUADDR
         stx NES_PPUADDR
 stop:   jmp stop
-.endproc
-
-; Returns in A the bytes that would be left on the stack after one more level of recursion.
-.proc nes_stack_free
-        tsx
-        txa
-    .ifdef ::nespc_recursive_frame
-        sec
-        sbc #::nespc_recursive_frame
-        bcs :+
-        lda #0
-:
-    .endif
-        rts
 .endproc

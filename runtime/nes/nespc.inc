@@ -65,7 +65,7 @@ NES_HIDDEN         = $FF
 NES_PADS_WANTED = 1
 NES_PADS_FRESH  = $80
 
-.global nes_fail, nes_failure, nes_stack_free, nes_copy_data, nes_start_c_stack
+.global nes_fail, nes_failure, nes_copy_data, nes_start_c_stack
 
 .popseg
 .endif

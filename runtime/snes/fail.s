@@ -1,7 +1,7 @@
 ; Where a failed run-time check ends.
 
 .include "nespc.inc"
-.export snes_fail, snes_failure, snes_stack_free
+.export snes_fail, snes_failure
 
 .bss
 snes_failure:   .res 5          ; the kind of check, the file's number in the map, the line, and 1 once it has failed
@@ -24,18 +24,4 @@ snes_failure:   .res 5          ; the kind of check, the file's number in the ma
         lda #$0F
         sta SNES_INIDISP
 stop:   bra stop
-.endproc
-
-; Returns in A the bytes that would be left on the stack after one more level of recursion.
-.proc snes_stack_free
-        tsx
-        txa
-    .ifdef ::nespc_recursive_frame
-        sec
-        sbc #::nespc_recursive_frame
-        bcs :+
-        lda #0
-:
-    .endif
-        rts
 .endproc

@@ -145,7 +145,7 @@ SNES_DOWN   = $81
 .globalzp snes_steps_ready, snes_next_whitening
 .global snes_fill_block, snes_copy_block, snes_block
 
-.global snes_fail, snes_failure, snes_stack_free, snes_copy_data, snes_start_c_stack, snes_pass_gate
+.global snes_fail, snes_failure, snes_copy_data, snes_start_c_stack, snes_pass_gate
 
 .popseg
 .endif

@@ -17,13 +17,11 @@ var
   Failure: TFailure; external name 'snes_failure';
 
 procedure Fail; external name 'snes_fail';
-function StackFree: byte; external name 'snes_stack_free';
 {$else}
 var
   Failure: TFailure; external name 'nes_failure';
 
 procedure Fail; external name 'nes_fail';
-function StackFree: byte; external name 'nes_stack_free';
 {$endif}
 
 procedure check_failed(Kind, FileNumber: byte; Line: word); noinline;
@@ -32,6 +30,23 @@ begin
   Failure.FileNumber := FileNumber;
   Failure.Line := Line;
   Fail;
+end;
+
+{ The bytes that would be left after one more level of recursion. }
+function StackFree: byte; noinline;
+begin
+  asm
+    tsx
+    txa
+  .ifdef ::nespc_recursive_frame
+    sec
+    sbc #::nespc_recursive_frame
+    bcs :+
+    lda #0
+  :
+  .endif
+    sta Result
+  end;
 end;
 
 procedure check_stack(FileNumber: byte; Line: word); noinline;
