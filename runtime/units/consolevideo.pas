@@ -13,6 +13,10 @@ const
   { The written rows that the NES can restore under sprites made of tiles. The SNES has a copy of them all. }
   KeptRows: 1..TileRows = 4; default;
 
+type
+  { A counter of this type is known to fit an index register, even over words. }
+  TInRun = 0..LongestRun - 1;
+
 var
   { The heights of the bars, in blocks. }
   BarAbove: byte = 0;

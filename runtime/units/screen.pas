@@ -47,18 +47,31 @@ implementation
 uses Console, ConsoleVideo, Numbers;
 
 var
-  FontTile: byte = 0;
+  { From the code of a letter to its tile. }
+  FontOffset: byte = 0;
   FirstLetter: char = #0;
   LastLetter: char = #255;
   Brightness: TBrightness = 0;
 
 {$ifndef SNES} {$include nes/screen.inc} {$endif}
 
-{ How many of Count tiles from here on one run can take. }
-function RunAcross(Column, Row: byte; Count: word): byte;
+{ Reserves as many of Count tiles from here on as one run can take, unless that is none. }
+function StartRun(Column, Row: byte; Count: word; out First, Last: byte): boolean; inline;
 begin
-  if (Column >= TileColumns) or (Row >= TileRows) then exit(0);
-  Result := min(Count, LongestRun - Column mod LongestRun);
+  First := 0;
+  Last := 0;
+  if (Column >= TileColumns) or (Row >= TileRows) or (Count = 0) then exit(false);
+  Last := min(Count, LongestRun - Column mod LongestRun);
+  First := ReserveRun(Last);
+  Last := byte(First + Last - 1);
+  Result := true;
+end;
+
+{ Sends the run, and goes on to the next page. }
+procedure FinishRun(var Column: byte; Row: byte); inline;
+begin
+  SendAcross(Column, Row);
+  Column := (Column or (LongestRun - 1)) + 1;
 end;
 
 procedure PutTile(Column, Row, Tile: byte);
@@ -68,22 +81,17 @@ end;
 
 procedure PutRow(Column, Row: byte; const Tiles: array of byte);
 var
-  Done, Count, Place: byte;
+  Done, First, Last, Place: byte;
 begin
   Done := 0;
-  while true do
+  while StartRun(Column, Row, length(Tiles) - Done, First, Last) do
   begin
-    Count := RunAcross(Column, Row, length(Tiles) - Done);
-    if Count = 0 then exit;
-    Place := ReserveRun(Count);
-    repeat
+    for Place := First to Last do
+    begin
       Run[Place] := Tiles[Done];
-      inc(Place);
       inc(Done);
-      dec(Count);
-    until Count = 0;
-    SendAcross(Column, Row);
-    Column := (Column or (LongestRun - 1)) + 1;
+    end;
+    FinishRun(Column, Row);
   end;
 end;
 
@@ -98,19 +106,22 @@ begin
   SendDown(Column, Row);
 end;
 
+{ A run costs as much as seven tiles, so the runs lie along the longer side. }
 procedure FillTiles(Column, Row, Width, Height, Tile: byte);
 var
-  Count, Place, Line, I: byte;
+  Count, First, Line, Place: byte;
 begin
-  while true do
+  if (Column >= TileColumns) or (Row >= TileRows) or (Height = 0) then exit;
+  Width := min(Width, TileColumns - Column);
+  Height := min(Height, TileRows - Row);
+  while Width > 0 do
   begin
-    Count := RunAcross(Column, Row, Width);
-    if Count = 0 then exit;
-    for Line := Row to min(Row + Height, TileRows) - 1 do
+    Count := min(Width, LongestRun - Column mod LongestRun);
+    for Line := 0 to min(Count, Height) - 1 do
     begin
-      Place := ReserveRun(Count);
-      for I := Place to Place + Count - 1 do Run[I] := Tile;
-      SendAcross(Column, Line);
+      First := ReserveRun(max(Count, Height));
+      for Place := First to byte(First + max(Count, Height) - 1) do Run[Place] := Tile;
+      if Count < Height then SendDown(byte(Column + Line), Row) else SendAcross(Column, byte(Row + Line));
     end;
     inc(Column, Count);
     dec(Width, Count);
@@ -124,37 +135,36 @@ end;
 
 procedure UseFont(FirstTile: byte; First, Last: char);
 begin
-  FontTile := FirstTile;
+  FontOffset := byte(FirstTile - ord(First));
   FirstLetter := First;
   LastLetter := Last;
 end;
 
 { A font with no small letters lends its capitals. Any other letter that it lacks is tile 0, which is blank. }
-function TileOf(Letter: char): byte;
+function TileOf(Letter: char): byte; inline;
 begin
-  if (Letter > LastLetter) and (Letter >= 'a') and (Letter <= 'z') then dec(Letter, ord('a') - ord('A'));
-  if (Letter < FirstLetter) or (Letter > LastLetter) then exit(0);
-  Result := byte(FontTile + ord(Letter) - ord(FirstLetter));
+  if Letter > LastLetter then
+  begin
+    if (Letter < 'a') or (Letter > 'z') then exit(0);
+    dec(Letter, ord('a') - ord('A'));
+    if Letter > LastLetter then exit(0);
+  end;
+  if Letter < FirstLetter then Result := 0 else Result := byte(ord(Letter) + FontOffset);
 end;
 
 procedure Print(Column, Row: byte; const Text: string);
 var
-  Done, Count, Place: byte;
+  Done, First, Last, Place: byte;
 begin
   Done := 0;
-  while true do
+  while StartRun(Column, Row, length(Text) - Done, First, Last) do
   begin
-    Count := RunAcross(Column, Row, length(Text) - Done);
-    if Count = 0 then exit;
-    Place := ReserveRun(Count);
-    repeat
+    for Place := First to Last do
+    begin
       inc(Done);
       Run[Place] := TileOf(Text[Done]);
-      inc(Place);
-      dec(Count);
-    until Count = 0;
-    SendAcross(Column, Row);
-    Column := (Column or (LongestRun - 1)) + 1;
+    end;
+    FinishRun(Column, Row);
   end;
 end;
 

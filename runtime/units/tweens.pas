@@ -109,6 +109,7 @@ function Between(From, By: smallint; Way: word): smallint; noinline; hot;
 var
   Size, Part: word;
 begin
+  if By = 0 then exit(From);
   Size := abs(By);
   Part := hi(lo(Size) * hi(Way) + 128);
   if hi(Size) <> 0 then Part := word(Part + hi(Size) * hi(Way) + hi(hi(Size) * lo(Way)));
@@ -132,7 +133,7 @@ begin
 end;
 
 { Starts a change of the property by this much, from what it is now. }
-procedure Launch(Track: byte; Which: TProperty; X, Y: smallint; Frames: word; Way: TEasing);
+procedure Launch(Track: byte; Which: TProperty; X, Y: smallint; Frames: word; Way: TEasing); noinline;
 begin
   with Tracks[Track] do
   begin

@@ -355,21 +355,21 @@ end;
 function ChangeAt(Column, Row: byte): TChange; inline;
 begin
   Result := FirstInColumn[Column mod Chains];
-  while (Result <> 0) and ((Changes[Result].Column <> Column) or (Changes[Result].Row <> Row)) do
+  while (Result <> 0) and ((Changes[Result].Row <> Row) or (Changes[Result].Column <> Column)) do
     Result := Changes[Result].NextInColumn;
 end;
 
-function BlockAt(X, Y: smallint): TBlock;
+function PresentBlock(Column, Row: byte): TBlock; inline;
 var
-  Column, Row: byte;
   Change: TChange;
 begin
-  if not IsInMap(X, Y) then exit(EmptyBlock);
-  Column := byte(X shr 4);
-  Row := byte(Y shr 4);
   Change := ChangeAt(Column, Row);
-  if Change <> 0 then exit(Changes[Change].Block);
-  Result := MadeBlock(Column, Row);
+  if Change <> 0 then Result := Changes[Change].Block else Result := MadeBlock(Column, Row);
+end;
+
+function BlockAt(X, Y: smallint): TBlock;
+begin
+  if IsInMap(X, Y) then Result := PresentBlock(byte(X shr 4), byte(Y shr 4)) else Result := EmptyBlock;
 end;
 
 function TerrainAt(X, Y: smallint): TTerrain;
@@ -386,21 +386,58 @@ begin
   if (Y and 8) = 0 then Result := (Quarters and %0011) <> 0 else Result := (Quarters and %1100) <> 0;
 end;
 
+type
+  { Its first and last blocks, and the low bytes of its first and last pixels. }
+  TSpan = record First, Last, Head, Tail: byte end;
+
+{ Cuts a span of pixels to the blocks from 0 to Limit, and tells whether any of it is left. }
+function Clip(Start: smallint; Size, Limit: byte; out Span: TSpan): boolean; inline;
+var
+  Stop: word;
+begin
+  if Size = 0 then exit(false);
+  Stop := word(Start + byte(Size - 1));
+  if hi(Start) < 16 then
+  begin
+    Span.First := byte(Start shr 4);
+    Span.Head := lo(Start);
+    if Span.First > Limit then exit(false);
+  end
+  else if hi(Stop) = 0 then
+  begin
+    Span.First := 0;
+    Span.Head := 0;
+  end
+  else
+    exit(false);
+  Span.Last := byte(Stop shr 4);
+  Span.Tail := lo(Stop);
+  if (hi(Stop) >= 16) or (Span.Last > Limit) then
+  begin
+    Span.Last := Limit;
+    Span.Tail := 15;
+  end;
+  Result := true;
+end;
+
 function SolidIn(X, Y: smallint; Width, Height: byte): boolean;
 var
-  Across, Down: byte;
+  Across, Down: TSpan;
+  Column, Row, Quarters: byte;
 begin
-  if Width = 0 then exit(false);
-  Down := 0;
-  while Down < Height do
-  begin
-    Across := 0;
-    repeat
-      if SolidAt(smallint(X + Across), smallint(Y + Down)) then exit(true);
-      Across := min(Across + SolidGrain - (byte(X + Across) mod SolidGrain), Width);
-    until Across = Width;
-    Down := min(Down + SolidGrain - (byte(Y + Down) mod SolidGrain), Height);
-  end;
+  if not HasMap or not Clip(X, Width, LastColumn, Across) or not Clip(Y, Height, LastRow, Down) then exit(false);
+  for Row := Down.First to Down.Last do
+    for Column := Across.First to Across.Last do
+    begin
+      Quarters := SolidQuarters[PresentBlock(Column, Row)];
+      if Quarters = 0 then continue;
+      if SolidGrain = 16 then exit(true);
+      if (Column = Across.First) and (Across.Head and 8 <> 0) then Quarters := Quarters and %1010;
+      if (Column = Across.Last) and (Across.Tail and 8 = 0) then Quarters := Quarters and %0101;
+      if (Row = Down.First) and (Down.Head and 8 <> 0) then Quarters := Quarters and %1100;
+      if (Row = Down.Last) and (Down.Tail and 8 = 0) then Quarters := Quarters and %0011;
+      if Quarters <> 0 then exit(true);
+    end;
   Result := false;
 end;
 

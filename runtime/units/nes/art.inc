@@ -22,13 +22,19 @@ procedure StartScreen; external name 'nes_start_screen';
 function Unpack(Value: byte): boolean; external name 'nes_unpack_byte';
 procedure Resume; external name 'nes_resume_picture';
 
-procedure ShowScreen(Which: TScreen);
+procedure UnpackScreen(Which: TScreen); inline;
 var
-  Done: word;
+  Page, At: byte;
+begin
+  for Page := 0 to 255 do
+    for At := 0 to 255 do
+      if Unpack(Starts[Which]^[256 * Page + At]) then exit;
+end;
+
+procedure ShowScreen(Which: TScreen);
 begin
   StartScreen;
-  Done := 0;
-  while not Unpack(Starts[Which]^[Done]) do inc(Done);
+  UnpackScreen(Which);
   {$ifdef NESPC_TILE_SPRITES} UseScenery(PlainScreens[Which]); {$endif}
   UseBackgroundPalette(PaletteOfScreen[Which]);
   Resume;

@@ -31,6 +31,7 @@ end;
 
 procedure StartDrawing; inline;
 begin
+  if SpritesAreTall then SendTallness(false);
   FreeRun := 0;
   Cursor := nes.free_run_first(0);
   Full := Cursor = NoRun;

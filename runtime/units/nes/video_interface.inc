@@ -2,6 +2,7 @@
 
 var
   Run: array[0..127] of byte; external name 'nes_uploads';
+  SpritesAreTall: boolean = false;
 
 { To write tiles: reserve a run, fill Run from the place that this gives, then send it. A run stays on its page. }
 function ReserveRun(Count: byte): byte; external name 'nes_reserve_upload';
@@ -13,6 +14,7 @@ function RunsAreWaiting: boolean;
 
 procedure SendScroll(X: word; Y: byte); external name 'nes_set_view';
 procedure SendBrightness(Level: shortint); external name 'nes_set_brightness';
+procedure SendTallness(Tall: boolean); external name 'nes_use_tall_sprites';
 procedure StopPicture; external name 'nes_hide_picture';
 procedure StartPicture; external name 'nes_show_picture';
 

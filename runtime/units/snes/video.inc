@@ -4,7 +4,8 @@ const
   MapAddress = $4000;
   GoingDown = $8000;
   PaletteBits = $1C00;
-  PaletteShift = 10;
+  PaletteShift = 2;
+  CellColumns = TileColumns div 2;
 
 var
   UploadHead: byte; external name 'snes_upload_head'; zeropage;
@@ -14,8 +15,10 @@ var
 
   RunStart, RunLength: byte;
   { Only a program that calls PutPalette, or has sprites of tiles, needs these two. }
-  Entries: array[0..TileRows + 1, 0..TileColumns - 1] of word;
-  CellPalettes: array[0..BlockRows - 1, 0..TileColumns div 2 - 1] of byte;
+  Entries: array[0..(TileRows + 2) * TileColumns - 1] of word;
+  { Each as it stands in the high byte of an entry. }
+  CellPalettes: array[0..BlockRows * CellColumns - 1] of byte;
+  HasPalettes: boolean = false;
 
 function Reserve(Count: byte): byte; external name 'snes_reserve_run';
 procedure SendRun(Address: word); external name 'snes_send_run';
@@ -32,41 +35,62 @@ begin
   Result := MapAddress or ((Column and 32) * 32) or (Row * 32) or (Column and 31);
 end;
 
+function EntryAt(Column, Row: byte): word; inline;
+begin
+  Result := Row * TileColumns + Column;
+end;
+
 procedure SendEntriesAcross(Column, Row: byte);
 var
-  I: byte;
+  I: TInRun;
 begin
-  for I := 0 to RunLength - 1 do Entries[Row, Column + I] := Run[RunStart + I];
+  for I := 0 to RunLength - 1 do Entries[EntryAt(Column, Row) + I] := Run[RunStart + I];
   SendRun(TileAddress(Column, Row));
 end;
 
 procedure SendEntriesDown(Column, Row: byte);
 var
-  I: byte;
+  At: word;
+  I: TInRun;
 begin
-  for I := 0 to RunLength - 1 do Entries[Row + I, Column] := Run[RunStart + I];
+  At := EntryAt(Column, Row);
+  for I := 0 to RunLength - 1 do
+  begin
+    Entries[At] := Run[RunStart + I];
+    inc(At, TileColumns);
+  end;
   SendRun(TileAddress(Column, Row) or GoingDown);
 end;
 
-procedure Paint(Place, Column, Row: byte); inline;
+function CellAt(Column, Row: byte): word; inline;
 begin
-  Run[Place] := Run[Place] and not PaletteBits or CellPalettes[Row shr 1, Column shr 1] shl PaletteShift;
+  Result := (Row shr 1) * CellColumns + Column shr 1;
+end;
+
+{ Along is the first tile's column or row, whichever the run goes through. }
+procedure Paint(Cell: word; Step, Along: byte); inline;
+var
+  I: TInRun;
+begin
+  if not HasPalettes then exit;
+  for I := 0 to RunLength - 1 do
+  begin
+    Run[RunStart + I] := Run[RunStart + I] and not PaletteBits or 256 * CellPalettes[Cell];
+    if odd(Along) then inc(Cell, Step);
+    inc(Along);
+  end;
 end;
 
 procedure SendAcross(Column, Row: byte);
-var
-  I: byte;
 begin
-  for I := 0 to RunLength - 1 do Paint(RunStart + I, Column + I, Row);
+  Paint(CellAt(Column, Row), 1, Column);
   NoteOverdrawn(Row, Row + 1);
   SendEntriesAcross(Column, Row);
 end;
 
 procedure SendDown(Column, Row: byte);
-var
-  I: byte;
 begin
-  for I := 0 to RunLength - 1 do Paint(RunStart + I, Column, Row + I);
+  Paint(CellAt(Column, Row), CellColumns, Row);
   NoteOverdrawn(Row, Row + RunLength);
   SendEntriesDown(Column, Row);
 end;
@@ -81,19 +105,21 @@ procedure SendPalette(BlockColumn, BlockRow, Palette: byte);
 var
   Place, Row: byte;
 begin
-  CellPalettes[BlockRow, BlockColumn] := Palette and 7;
+  HasPalettes := true;
+  CellPalettes[BlockRow * CellColumns + BlockColumn] := (Palette and 7) shl PaletteShift;
   for Row := 2 * BlockRow to 2 * BlockRow + 1 do
   begin
     Place := ReserveRun(2);
-    Run[Place] := Entries[Row, 2 * BlockColumn];
-    Run[Place + 1] := Entries[Row, 2 * BlockColumn + 1];
+    Run[Place] := Entries[EntryAt(2 * BlockColumn, Row)];
+    Run[Place + 1] := Entries[EntryAt(2 * BlockColumn, Row) + 1];
     SendAcross(2 * BlockColumn, Row);
   end;
 end;
 
 procedure ForgetPalettes;
 begin
-  fillchar(CellPalettes, sizeof(CellPalettes), 0);
+  if HasPalettes then fillchar(CellPalettes, sizeof(CellPalettes), 0);
+  HasPalettes := false;
 end;
 
 function RunsAreWaiting: boolean;
@@ -108,9 +134,9 @@ end;
 
 procedure FillFromScenery(Place, Count, Column, Row: byte);
 var
-  I: byte;
+  I: TInRun;
 begin
-  for I := 0 to Count - 1 do Run[Place + I] := Entries[Row, Column + I];
+  for I := 0 to Count - 1 do Run[Place + I] := Entries[EntryAt(Column, Row) + I];
 end;
 
 function RunsFit(Count, Length: byte): boolean;

@@ -33,14 +33,14 @@ end;
 { Reserves a run, and fills it with two tiles for each of so many blocks of the strip. }
 procedure FillRun(First, Count: byte; const Ones, Others: array of word); inline;
 var
-  Place, I: byte;
+  Place: byte;
+  I: 0..LongestRun div 2 - 1;
 begin
   Place := ReserveRun(2 * Count);
-  for I := First to First + Count - 1 do
+  for I := 0 to Count - 1 do
   begin
-    Run[Place] := Ones[Strip[I]];
-    Run[Place + 1] := Others[Strip[I]];
-    inc(Place, 2);
+    Run[Place + 2 * I] := Ones[Strip[First + I]];
+    Run[Place + 2 * I + 1] := Others[Strip[First + I]];
   end;
 end;
 

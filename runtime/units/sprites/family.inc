@@ -74,6 +74,16 @@ begin
   Result := Slot <> 0;
 end;
 
+{ The same for a whole pass through the children in their order, which leaves each one's answer in its link. }
+function Descends(Slot, Ancestor: TSlot): boolean; inline;
+var
+  Parent: TSlot;
+begin
+  Parent := Parents[Slot];
+  Result := (Parent = Ancestor) or (Parents[Parent] <> 0) and (Links[Parent] <> 0);
+  Links[Slot] := ord(Result);
+end;
+
 { Takes the sprite out of the list of children, and its descendants out of the game. }
 procedure ReleaseDescendants(Ancestor: TSlot); noinline;
 var
@@ -103,14 +113,6 @@ procedure Enlist(Slot: TSlot); inline;
 begin
   inc(ChildCount);
   Children[ChildCount] := Slot;
-end;
-
-procedure Unlist(Place: TSlot);
-var
-  Later: TSlot;
-begin
-  dec(ChildCount);
-  for Later := Place to ChildCount do Children[Later] := Children[Later + 1];
 end;
 
 { Makes a root the last child. }
@@ -160,19 +162,20 @@ begin
 end;
 
 { Makes a child a root again. }
-procedure Orphan(Slot: TSlot);
+procedure Orphan(Slot: TSlot); noinline;
 var
-  Place: TSlot;
+  Place, Later: TSlot;
 begin
   Place := 1;
   while Children[Place] <> Slot do inc(Place);
-  Unlist(Place);
+  dec(ChildCount);
+  for Later := Place to ChildCount do Children[Later] := Children[Later + 1];
   Parents[Slot] := 0;
 end;
 
 function Attach(S, Parent: TSprite; X, Y: smallint): boolean;
 var
-  Slot, Other, Place, Count, First: TSlot;
+  Slot, Other, Place, Kept, Last: TSlot;
 begin
   Result := SpriteExists(S) and SpriteExists(Parent) and not IsWithin(lo(Parent), lo(S));
   if not Result then exit;
@@ -185,26 +188,35 @@ begin
     Scales[Slot] := OwnScales[Slot];
     if Turned[Slot] then ChooseVariant(Slot);
   end;
-  Adopt(Slot, lo(Parent), X, Y);
-  First := ChildCount;
-  { Its descendants move behind it, in their order. }
+  { Its descendants wait on a chain of links, and then follow it in their order. }
+  Last := Slot;
+  Kept := ChildCount;
   if HasChildren[Slot] then
   begin
-    Place := 1;
-    for Count := ChildCount - 1 downto 1 do
+    Kept := 0;
+    for Place := 1 to ChildCount do
     begin
       Other := Children[Place];
-      if IsWithin(Other, Slot) then
+      if Descends(Other, Slot) then
       begin
-        Unlist(Place);
-        Enlist(Other);
-        dec(First);
+        Links[Last] := Other;
+        Last := Other;
       end
       else
-        inc(Place);
+      begin
+        inc(Kept);
+        Children[Kept] := Other;
+      end;
     end;
+    ChildCount := Kept;
   end;
-  PlaceChildren(First);
+  Adopt(Slot, lo(Parent), X, Y);
+  while Slot <> Last do
+  begin
+    Slot := Links[Slot];
+    Enlist(Slot);
+  end;
+  PlaceChildren(Kept + 1);
 end;
 
 procedure Detach(S: TSprite);
@@ -233,7 +245,7 @@ begin
   if not SpriteExists(S) then exit(NoSprite);
   if Number = 0 then exit(S);
   for Place := 1 to ChildCount do
-    if IsWithin(Parents[Children[Place]], lo(S)) then
+    if Descends(Children[Place], lo(S)) then
     begin
       dec(Number);
       if Number = 0 then exit(HandleOf(Children[Place]));

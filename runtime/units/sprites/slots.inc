@@ -20,7 +20,7 @@ var
   FirstFree: TSlot = 0;
   Refusals: word = 0;
   Lives: array[TSlot] of word;
-  { The next free slot or, while sprites are drawn, the next of the same level. }
+  { The next free slot or, while sprites are drawn, the next of the same level. Otherwise it is free for notes. }
   Links: array[TSlot] of TSlot;
   { As the sprite is drawn, with what it inherits. A free slot is hidden. }
   Looks: array[TSlot] of byte;
@@ -94,7 +94,10 @@ end;
 procedure DisposeSprite(S: TSprite);
 begin
   if not SpriteExists(S) then exit;
-  if UsesFamilies and (HasChildren[lo(S)] or (Parents[lo(S)] <> 0)) then ReleaseDescendants(lo(S));
+  if UsesFamilies and HasChildren[lo(S)] then
+    ReleaseDescendants(lo(S))
+  else if UsesFamilies and (Parents[lo(S)] <> 0) then
+    Orphan(lo(S));
   Release(lo(S));
 end;
 

@@ -164,6 +164,22 @@ fn collision_comes_from_tiles_and_from_layers_at_8_pixels() {
 }
 
 #[test]
+fn a_box_is_solid_if_any_of_its_points_is() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let cells: Vec<_> = (0..960).map(|_| u32::from(random.u8(..8) == 0)).collect();
+    let layer = format!(r#"<layer name="collision" width="32" height="30">{}</layer>"#, csv(&cells));
+    let boxes = (0..60).map(|_| {
+        let [x, y] = [256, 240].map(|size| [0, size, random.i32(0..size)][random.usize(..3)] + random.i32(-20..8));
+        let [width, height] = [(); 2].map(|()| random.i32(0..40));
+        let is_solid = |x: i32, y: i32| cells[(y / 8 * 32 + x / 8) as usize] == 1;
+        let any = (x.max(0)..256.min(x + width)).any(|x| (y.max(0)..240.min(y + height)).any(|y| is_solid(x, y)));
+        format!("(SolidIn({x}, {y}, {width}, {height}) = {any})")
+    });
+    let set = SET.replace(r#"tilewidth="16" tileheight="16""#, r#"tilewidth="8" tileheight="8""#);
+    assert_holds(&showing("a.tmx", tmx(8, &format!("{set}{layer}")), &boxes.collect::<Vec<_>>().join(" and ")));
+}
+
+#[test]
 fn objects_come_sorted_with_their_kinds_and_values() {
     let set = SET.replace("</tileset>", r#"<tile id="3" type="bat"/></tileset>"#);
     let objects = r#"<objectgroup offsetx="2">

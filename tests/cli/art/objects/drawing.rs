@@ -184,3 +184,14 @@ fn boxes_and_circles_touch_as_the_model_says() {
     }
     assert!(hits > 300);
 }
+
+#[test]
+fn drawing_turns_tall_sprites_off() {
+    let body = "nes.set_background_color($0F); UseTallSprites(true); CreateSprite(DotMain, 100, 100);
+        while true do begin DrawSprites; NextFrame end;";
+    let project = game("", "", body);
+    let source = project.text("src/main.pas").replace("Tweens", "Screen");
+    let mut console = Console::started(&built(&project.with("src/main.pas", source), ""));
+    (0..3).for_each(|_| _ = console.frame());
+    dot().placed((96, 96)).assert_shown(&console.picture(), "the dot");
+}
