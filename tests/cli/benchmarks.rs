@@ -61,26 +61,6 @@ fn kernel(case: &Case, table: &[Vec<String>]) -> Vec<u64> {
     ]
 }
 
-/// Notes the frame count and the beam's place in the record that X picks.
-const CLOCK: &str = ".include \"nespc.inc\"
-    .export clock
-    clock: tax
-    again: ldy snes_frame
-        lda SNES_SLHV
-        lda SNES_STAT78
-    .repeat 4, I
-        lda $213C + I / 2
-        sta f:$7F9000 + I,x
-    .endrepeat
-        cpy snes_frame
-        bne again
-        tya
-        sta f:$7F9004,x
-        rts";
-const CLOCKS_PER_LINE: u64 = 1364;
-const LINES: u64 = 262;
-const CLOCKS_PER_NES_CYCLE: u64 = 12;
-
 /// The master clocks of one run on bsnes, with the NMI on to count the frames.
 fn snes_clocks(case: &Case, row: &[String], level: &str) -> u64 {
     let source = ported_to_snes(&fs::read_to_string(case.source().unwrap()).unwrap(), row[1].parse().unwrap());
@@ -90,12 +70,7 @@ fn snes_clocks(case: &Case, row: &[String], level: &str) -> u64 {
     let mut snes = Snes::new(&project.build_snes(&format!("main.nsp clock.s {level}")));
     assert!(snes.comes_to(SNES_PHASE, 2, 200));
     assert_eq!(snes.word(SNES_CHECKSUM).to_string(), row[2], "{row:?} {level}");
-    let [start, end] = [0x19000, 0x19008].map(|at| {
-        let [dot, line] = [at, at + 2].map(|at| u64::from(snes.word(at) & 511));
-        // The frame count goes up in line 225.
-        (u64::from(snes.ram()[at + 4]) * LINES + (line + LINES - 225) % LINES) * CLOCKS_PER_LINE + 4 * dot
-    });
-    end - start
+    snes.clocks(0x19000)
 }
 
 /// The mean master clocks at `-O2`, and their share of the time that the NES takes.
@@ -117,10 +92,6 @@ fn game(case: &Case) -> Row {
         vec![mean, busy.into_iter().max().unwrap(), used_bytes(&rom)],
         vec![grouped(prototype), format!("{:.2}", prototype as f64 / mean as f64)],
     )
-}
-
-fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {

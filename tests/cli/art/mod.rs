@@ -1,6 +1,7 @@
 //! For every format of art: the emulator draws the source picture, and what the hardware cannot show is refused.
 
 mod aseprite;
+mod calls;
 mod nexxt;
 mod objects;
 mod placed;

@@ -6,8 +6,8 @@ use crate::support::repository;
 
 type Area = [i32; 4];
 
-fn with_objects(objects: &[Area], program: &str) -> Project {
-    let project = Land::new(100, 40).project("", "", "").with("src/main.pas", program);
+pub fn with_objects(land: &Land, objects: &[Area], program: &str) -> Project {
+    let project = land.project("", "", "").with("src/main.pas", program);
     let mut map: serde_json::Value = serde_json::from_str(&project.text("land.tmj")).unwrap();
     let object =
         |&[x, y, width, height]: &Area| serde_json::json!({ "x": x, "y": y, "width": width, "height": height });
@@ -50,7 +50,7 @@ fn objects_come_and_go_as_a_model_says() {
     let mut random = fastrand::Rng::with_seed(8);
     let object = |number| [number * 19, random.i32(0..620), random.i32(0..=1 + number % 9 * 20), random.i32(0..40)];
     let objects: Vec<_> = (0..80).map(object).collect();
-    let mut console = Console::new(&built(&with_objects(&objects, SERVANT), ""));
+    let mut console = Console::new(&built(&with_objects(&Land::new(100, 40), &objects, SERVANT), ""));
     let (mut states, mut camera, mut speed, mut spawns) = (vec![Waiting; objects.len()], [0, 0], [8, 3], 0);
     for step in 0..600 {
         speed = speed.map(|old| if random.u8(..25) == 0 { random.i32(-8..=8) } else { old });
@@ -90,7 +90,11 @@ fn objects_come_and_go_as_a_model_says() {
 fn the_example_in_the_manual_builds() {
     let page = std::fs::read_to_string(repository("docs/placed.md")).unwrap();
     built(
-        &with_objects(&[[300, 20, 16, 16]], page.split("```pascal\n").nth(1).unwrap().split("```").next().unwrap()),
+        &with_objects(
+            &Land::new(100, 40),
+            &[[300, 20, 16, 16]],
+            page.split("```pascal\n").nth(1).unwrap().split("```").next().unwrap(),
+        ),
         "",
     );
 }

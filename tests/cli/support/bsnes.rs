@@ -3,6 +3,26 @@
 use super::Project;
 use nespc::play::libretro::{Core, Memory, installed};
 
+/// Notes the frame count and the beam's place in the record that X picks.
+pub const CLOCK: &str = ".include \"nespc.inc\"
+    .export clock
+    clock: tax
+    again: ldy snes_frame
+        lda SNES_SLHV
+        lda SNES_STAT78
+    .repeat 4, I
+        lda $213C + I / 2
+        sta f:$7F9000 + I,x
+    .endrepeat
+        cpy snes_frame
+        bne again
+        tya
+        sta f:$7F9004,x
+        rts";
+const CLOCKS_PER_LINE: u64 = 1364;
+const LINES: u64 = 262;
+pub const CLOCKS_PER_NES_CYCLE: u64 = 12;
+
 pub struct Snes(pub Core);
 
 impl Snes {
@@ -36,6 +56,17 @@ impl Snes {
 
     pub fn word(&self, address: usize) -> u16 {
         u16::from_le_bytes([self.ram()[address], self.ram()[address + 1]])
+    }
+
+    /// The master clocks between two records of `CLOCK`, which lie 8 bytes apart.
+    pub fn clocks(&self, records: usize) -> u64 {
+        const WRAP: u64 = 256 * LINES * CLOCKS_PER_LINE;
+        let [start, end] = [records, records + 8].map(|at| {
+            let [dot, line] = [at, at + 2].map(|at| u64::from(self.word(at) & 511));
+            // The frame count goes up in line 225.
+            (u64::from(self.ram()[at + 4]) * LINES + (line + LINES - 225) % LINES) * CLOCKS_PER_LINE + 4 * dot
+        });
+        (end + WRAP - start) % WRAP
     }
 
     /// All 64 KiB. A word address is half of an index.

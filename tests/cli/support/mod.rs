@@ -7,7 +7,7 @@ pub mod front_end;
 mod nestopia;
 mod processor;
 
-pub use bsnes::{SNES_CHECKSUM, SNES_PHASE, Snes, ported_to_snes};
+pub use bsnes::{CLOCK, CLOCKS_PER_NES_CYCLE, SNES_CHECKSUM, SNES_PHASE, Snes, ported_to_snes};
 pub use console::Console;
 pub use demo::{Demo, example_game};
 pub use nespc::play::Script;
@@ -32,6 +32,11 @@ pub fn repository(path: &str) -> PathBuf {
 /// The controller input in some lines of text.
 pub fn script(text: &str) -> Script {
     Script::parse(Default::default(), text, Default::default()).unwrap()
+}
+
+/// With a comma between thousands.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 /// A scratch folder in which commands run.

@@ -11,7 +11,7 @@ use super::world::built;
 use super::*;
 
 /// A sheet `block` of 16 by 24 pixels and four frames, and a sheet `dot` of one hardware sprite.
-const SHEETS: &str = "[sprites]\ndot = \"dot.png\"\n[sprites.block]\nfile = \"block.png\"\nframe-size = [16, 24]\n";
+pub const SHEETS: &str = "[sprites]\ndot = \"dot.png\"\n[sprites.block]\nfile = \"block.png\"\nframe-size = [16, 24]\n";
 const ORDER: u16 = 0x7F0;
 
 fn block() -> Canvas {
@@ -22,7 +22,7 @@ fn dot() -> Canvas {
     figure(8, 8, &PALETTES[1], 2)
 }
 
-fn with_sheets(project: Project) -> Project {
+pub fn with_sheets(project: Project) -> Project {
     project.with("block.png", block().png()).with("dot.png", dot().png())
 }
 

@@ -1,0 +1,115 @@
+//! `docs/calls.md` lists the statements to time, and is the record of their cycles. `RECORD=1` writes those anew.
+
+use super::objects::{SHEETS, with_sheets};
+use super::placed::with_objects;
+use super::world::Land;
+use super::*;
+use crate::support::{CLOCK, CLOCKS_PER_NES_CYCLE, Snes, grouped, repository};
+use std::fs;
+use std::sync::Mutex;
+
+const PAGE: &str = "docs/calls.md";
+const MARK: u16 = 0x7FF;
+const SNES_MARK: usize = 0x18000;
+const SNES_LOG: usize = 0x1A000;
+
+/// A program and the art that it needs.
+fn program(name: &str) -> Project {
+    let project = match name {
+        "maps" => {
+            let mut land = Land::new(100, 40);
+            // Only the top row has solid blocks, so that a search of a box below goes on to its end.
+            land.numbers[100..].iter_mut().for_each(|number| *number = 2.max(*number));
+            let objects: Vec<_> = (0..255).map(|number| [6 * number, number * 97 % 600, 16, 16]).collect();
+            with_objects(&land, &objects, "")
+        }
+        "objects" | "properties" | "changes" => with_sheets(project(SHEETS, "", "")),
+        "hardware" => with_sheets(project(&format!("[screens]\nroom = \"room.png\"\n{SHEETS}"), "", ""))
+            .with("room.png", scenery(256, 240, 1).png()),
+        _ => project("", "", ""),
+    };
+    let source = |file: &str| fs::read(repository("bench/calls").join(file)).unwrap();
+    let project = project.with("src/clock.inc", source("clock.inc")).with("src/crowds.inc", source("crowds.inc"));
+    project.with("src/main.pas", source(&format!("{name}.pas")))
+}
+
+/// `TimeAll`, for rows of a statement and what leads up to each of its two runs. An empty one comes first.
+fn timing(rows: &[&mut Vec<String>]) -> String {
+    let (mut routines, mut calls) = (String::new(), String::new());
+    for (number, row) in rows.iter().enumerate() {
+        let [statement, first, second] = [0, 1, 2].map(|at| row[at].trim_matches('`'));
+        let [first, second] = [first, second].map(|lead| format!("Reset; {lead}; Start; {statement}; Stop; Keep;"));
+        writeln!(routines, "procedure Time{number}; noinline; begin {first} {second} end;").unwrap();
+        write!(calls, "Time{number}; ").unwrap();
+    }
+    format!("{routines}procedure TimeAll; begin Start; Stop; {calls} end;")
+}
+
+/// MMC3 has the RAM that these programs need, a battery and a bottom bar.
+fn on_nes(project: Project, timing: &str, count: usize) -> Vec<u64> {
+    let mut console = Console::new(&project.with("src/rows.inc", timing).build("build --mapper=mmc3"));
+    console.poke(MARK, 0);
+    let span = |_| {
+        console.run_until(|console| console.peek(MARK) == 1);
+        console.run_until(|console| console.peek(MARK) == 2)
+    };
+    (0..count).map(span).collect()
+}
+
+fn on_snes(project: Project, timing: &str, count: usize) -> Vec<u64> {
+    let project = project.with("src/rows.inc", timing.replace("nes.", "snes.")).with("clock.s", CLOCK);
+    let mut snes = Snes::new(&project.build_snes("build . clock.s"));
+    assert!(snes.comes_to(SNES_MARK, 3, 3000));
+    (0..count).map(|number| snes.clocks(SNES_LOG + 16 * number) / CLOCKS_PER_NES_CYCLE).collect()
+}
+
+/// Times the rows of a program's table that have figures from this column on.
+fn check(name: &str, column: usize, time: fn(Project, &str, usize) -> Vec<u64>) {
+    static PAGE_IN_USE: Mutex<()> = Mutex::new(());
+    let table = || {
+        let _alone = PAGE_IN_USE.lock();
+        let page = fs::read_to_string(repository(PAGE)).unwrap();
+        let lines = page.split_once(&format!("/{name}.pas)")).unwrap().1.lines();
+        let lines = lines.skip_while(|line| !line.starts_with("| `")).take_while(|line| line.starts_with("| `"));
+        lines.map(|line| line[1..line.len() - 1].split('|').map(|cell| cell.trim().into()).collect()).collect()
+    };
+    let old: Vec<Vec<String>> = table();
+    let mut new = old.clone();
+    let mut rows: Vec<_> = new.iter_mut().filter(|row| !row[column].is_empty()).collect();
+    let spans = time(program(name), &timing(&rows), 1 + 2 * rows.len());
+    let mut grown = String::new();
+    for (row, pair) in rows.iter_mut().zip(spans[1..].chunks(2)) {
+        for (at, span) in (column..).zip(pair) {
+            let (cycles, recorded) = (span.saturating_sub(spans[0]), row[at].replace(',', "").parse::<u64>().unwrap());
+            if cycles > recorded + recorded / 10 + 10 {
+                writeln!(grown, "{} has grown from {recorded} to {cycles}", row[0]).unwrap();
+            }
+            row[at] = grouped(cycles);
+        }
+    }
+    if std::env::var_os("RECORD").is_none() {
+        return assert!(grown.is_empty(), "{grown}");
+    }
+    let text = |rows: &[Vec<String>]| rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect::<String>();
+    let _alone = PAGE_IN_USE.lock();
+    let page = fs::read_to_string(repository(PAGE)).unwrap();
+    fs::write(repository(PAGE), page.replace(&text(&old), &text(&new))).unwrap();
+}
+
+macro_rules! programs {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            check(stringify!($name), 3, on_nes);
+        }
+    )*
+
+        #[test]
+        #[ignore = "takes half a minute"]
+        fn on_the_snes() {
+            $(check(stringify!($name), 5, on_snes);)*
+        }
+    };
+}
+
+programs!(language, sums, drawing, maps, objects, properties, changes, hardware);
