@@ -5,7 +5,7 @@ use nespc::assets::Assets;
 use nespc::diag::{Diagnostic, FileId, SourceFile, Sources};
 use nespc::ir::{self, Int, Interpreter, Program, Stop};
 use nespc::sema::{Analysis, Loader, Options};
-use nespc::target::nes::units;
+use nespc::target::pascal::units;
 use std::fs;
 use std::path::{Path, PathBuf};
 
