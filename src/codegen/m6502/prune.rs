@@ -196,7 +196,9 @@ pub fn share_endings(lir: &mut Lir, cfg: &Cfg) {
         };
         if code.iter().all(is_plain) {
             let vars = code.iter().flat_map(|ins| ins.operands.iter().map(|it| it.var).chain(ins.results.clone()));
-            let (key, weight) = ((vars.collect::<Vec<_>>(), exits.first().map(|exit| exit.target)), *weight);
+            // A block that a loop shared with the way into it would give it a second entrance.
+            let key = (vars.collect::<Vec<_>>(), exits.first().map(|exit| exit.target), cfg.loop_of[block]);
+            let weight = *weight;
             let twin = *first.entry(key).or_insert(block);
             if twin != block {
                 shared[block] = Some(twin);
