@@ -147,7 +147,7 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
 
     let whole = Whole::of(program);
     promote::localise_globals(program, &whole.graph, &whole.effects);
-    unread::drop_unread(program, &whole.graph, &whole.effects);
+    unread::drop_unread(program, &whole.graph, &whole.effects, false);
     whole.each(program, |function, objects, _| {
         clean(function, objects, &whole.effects);
         if wallet.for_speed {
@@ -172,7 +172,8 @@ fn finish(program: &mut Program, wallet: &mut Wallet) {
     }
     call_routines(program, &runs, wallet);
     let whole = Whole::of(program);
-    unread::drop_unread(program, &whole.graph, &whole.effects);
+    // The 65816 stores a word as quickly as a byte.
+    unread::drop_unread(program, &whole.graph, &whole.effects, program.cpu != Cpu::W65816);
     whole.each(program, |function, objects, _| {
         simplify::simplify(function, objects, &whole.effects);
         if signs::branch_on_signs(function) {

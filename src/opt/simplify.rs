@@ -49,13 +49,21 @@ struct Access {
     value: Value,
 }
 
+/// What equal values have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Op(Op),
+    /// A test, and for each arm the value that it passes on or else the one operation that it works out.
+    Choice(Box<(Value, [Result<Value, Op>; 2])>),
+}
+
 struct Walk<'a> {
     function: &'a mut Function,
     objects: &'a Objects,
     effects: &'a Effects,
     cfg: &'a Cfg,
     uses: SecondaryMap<Value, u32>,
-    numbered: FxHashMap<Op, SmallVec<[(Block, Value); 1]>>,
+    numbered: FxHashMap<Key, SmallVec<[(Block, Value); 1]>>,
     accesses_at_end: SecondaryMap<Block, Vec<Access>>,
     replacements: Replacements,
     changed: bool,
@@ -82,6 +90,7 @@ pub fn writers(function: &Function, cfg: &Cfg, id: LoopId) -> Vec<Value> {
 
 impl Walk<'_> {
     fn block(&mut self, block: Block) {
+        self.number_choices(block);
         let mut accesses = self.accesses_at_start(block);
         let mut kept = Vec::with_capacity(self.function.blocks[block].insts.len());
         for value in std::mem::take(&mut self.function.blocks[block].insts) {
@@ -118,6 +127,35 @@ impl Walk<'_> {
             ref op if is_pure(op) => op.clone(),
             _ => return None,
         };
+        self.earlier(Key::Op(key), block, value)
+    }
+
+    /// Where two arms of a branch meet again, as after `abs` or `min`, what they pass may have been chosen before.
+    fn number_choices(&mut self, block: Block) {
+        let (&[one, other], Some(fork)) = (&self.cfg.preds[block][..], self.cfg.idom(block)) else { return };
+        let Terminator::Branch(test, yes, no) = self.function.blocks[fork].terminator else { return };
+        if [yes, no] != [one, other] && [yes, no] != [other, one] {
+            return;
+        }
+        for (position, param) in self.function.blocks[block].params.clone().into_iter().enumerate() {
+            let passed = [yes, no].map(|arm| {
+                let arm = &self.function.blocks[arm];
+                let value = arm.terminator.operands()[position];
+                if arm.insts == [value] && is_pure(&self.function[value]) {
+                    Err(self.function[value].clone())
+                } else {
+                    Ok(value)
+                }
+            });
+            if let Some(same) = self.earlier(Key::Choice(Box::new((test, passed))), block, param) {
+                self.uses[same] += self.uses[param];
+                self.replacements.insert(self.function, param, same);
+            }
+        }
+    }
+
+    /// A value with the same key that is known on the way to a block. If there is none, this one is noted.
+    fn earlier(&mut self, key: Key, block: Block, value: Value) -> Option<Value> {
         let earlier = self.numbered.entry(key).or_default();
         let found =
             earlier.iter().rev().take(8).find(|(home, _)| self.cfg.dominates(*home, block)).map(|found| found.1);
