@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 const DEEPEST_SUM: u32 = 12;
 const SHORTEST_RUN: usize = 4;
+const MOST_HOISTED_POINTERS: usize = 8;
 
 /// `constant + sum(value * factor)`.
 #[derive(Default)]
@@ -114,15 +115,16 @@ impl Addresses<'_> {
                 runs.entry((self.home[access], object, terms)).or_default().push((constant, access));
             }
         }
-        for mut accesses in runs.into_values() {
+        for ((.., terms), mut accesses) in runs {
+            // A few pointers do better than one, if they can all leave the loop.
+            let varies_in_part = terms.windows(2).any(|pair| self.depth(pair[0].0) != self.depth(pair[1].0));
+            let shortest = if varies_in_part { MOST_HOISTED_POINTERS + 1 } else { SHORTEST_RUN };
             accesses.sort_unstable();
             let mut left = &accesses[..];
             while let Some(&(first, _)) = left.first() {
                 let start = if Range::BYTE.contains(first) { 0 } else { first };
                 let run = left.split_off(..left.partition_point(|found| found.0 - start <= 255)).unwrap_or_default();
-                run.iter()
-                    .filter(|_| run.len() >= SHORTEST_RUN)
-                    .for_each(|found| self.run_start[found.1] = Some(start));
+                run.iter().filter(|_| run.len() >= shortest).for_each(|found| self.run_start[found.1] = Some(start));
             }
         }
     }
@@ -289,9 +291,7 @@ impl Addresses<'_> {
         }
         let small = (0..sum.terms.len()).rev().filter(|&at| self.range(&sum.terms[at..=at], block).within(Range::BYTE));
         let chosen = small.max_by_key(|&at| self.depth(sum.terms[at].0));
-        // A run shares one pointer, unless its several pointers can all leave the loop.
-        let depths = || sum.terms.iter().map(|term| self.depth(term.0));
-        let run_start = run_start.filter(|_| !self.has_words && depths().min() == depths().max());
+        let run_start = run_start.filter(|_| !self.has_words);
         let in_run = run_start.is_some();
         let chosen = chosen.filter(|_| !in_run);
         let mut rest = sum.terms.clone();
