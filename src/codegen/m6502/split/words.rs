@@ -17,8 +17,7 @@ pub fn shifted_bits(count: u32, bytes: u32) -> u32 {
 pub struct Words {
     /// The word that a byte was cut from, and whether it is the high byte.
     cut_from: FxHashMap<Var, (Var, bool)>,
-    /// The bytes that each word was made of.
-    made_of: FxHashMap<Var, [Var; 2]>,
+
     /// The words that this block has made.
     joined: FxHashMap<[Var; 2], Var>,
 }
@@ -66,8 +65,8 @@ impl Splitter<'_> {
     }
 
     fn part(&mut self, word: Var, high: bool) -> Var {
-        if let Some(bytes) = self.words.made_of.get(&word) {
-            return bytes[usize::from(high)];
+        if let Home::Address { object, offset, .. } = self.lir.vars[word].home {
+            return self.address_byte(object, offset, high.into());
         }
         if let Some(number) = self.lir.as_number(word) {
             return self.lir.byte(number.to_le_bytes()[usize::from(high)]);
@@ -117,9 +116,7 @@ impl Splitter<'_> {
             _ => self.emit(Kind::Join, &[low, high]),
         };
         self.words.joined.insert([low, high], word);
-        if self.lir.is_constant(word) {
-            self.words.made_of.insert(word, [low, high]);
-        }
+
         word
     }
 
