@@ -1,7 +1,7 @@
 ; Plays effects that are declared in Pascal, as arrays of the unit Sound's TTone.
 
 .include "nespc.inc"
-.export nes_claim_channel, nes_play_tones
+.export nes_choose_channel, nes_play_tones
 
 .struct NesTone
         frames  .byte
@@ -16,123 +16,149 @@
 nes_tone:               .res 2
 
 .bss
-nes_tones_left:         .res 4  ; with the present one, or 0 if the voice plays a track
-nes_tones_low:          .res 4
-nes_tones_high:         .res 4
-nes_tones_note_part:    .res 4  ; in 256ths
-nes_tones_volume_part:  .res 4
-nes_claimed_voice:      .res 1
+nes_tones:              .res 8  ; the address of each channel's tone
+nes_tones_left:         .res 8  ; with that one, or 0 if the channel's effect is a track
+nes_tones_frames       := nes_tones_left + 1
+nes_tones_note:         .res 8  ; 8.8, like the volume
+nes_tones_volume:       .res 8
+nes_chosen_channel:     .res 1
+nes_chosen_priority:    .res 1
 
-; A: a channel. X: a priority. Returns in A 1 if nes_play_tones may follow, or else 0.
+; A: a channel's number. X: a priority. Both are for nes_play_tones.
 .segment "CODE"
-.proc nes_claim_channel
-        ora #NES_FIRST_EFFECT
-        sta nes_claimed_voice
-        txa
-        ldx nes_claimed_voice
-        jsr nes_claim_voice
-        lda #0
-        rol a
+.proc nes_choose_channel
+        asl a
+        sta nes_chosen_channel
+        stx nes_chosen_priority
         rts
 .endproc
 
 ; A, X: the first tone, low byte first. Y: their number, below 255.
 .proc nes_play_tones
-        ; The voice starts on the last tick of a tone before the first.
+        nes_enter_sound
+        ; The channel starts on the last tick of a tone before the first.
         sec
         sbc #.sizeof(NesTone)
-        pha
+        sta nes_tone
         txa
         sbc #0
-        ldx nes_claimed_voice
-        sta nes_tones_high - NES_FIRST_EFFECT,x
-        pla
-        sta nes_tones_low - NES_FIRST_EFFECT,x
+        sta nes_tone+1
         iny
-        tya
-        sta nes_tones_left - NES_FIRST_EFFECT,x
-        inc nes_voice_left,x
-        rts
+        sty nes_sound_scratch
+        ldx nes_chosen_channel
+        lda nes_chosen_priority
+        jsr nes_borrow_channel
+        bcc done
+        lda nes_tone
+        sta nes_tones,x
+        lda nes_tone+1
+        sta nes_tones+1,x
+        lda nes_sound_scratch
+        sta nes_tones_left,x
+        lda #1
+        sta nes_tones_frames,x
+done:   jmp nes_leave_sound
 .endproc
 
-; One tick of effect voice X, which is not idle.
+; X: a channel that tones have borrowed.
 .proc nes_tick_tones
-    .ifdef ::NES_WITH_TRACKS
-        lda nes_tones_left - NES_FIRST_EFFECT,x
-        bne :+
-        jmp nes_tick_track
-:
-    .endif
-        lda nes_tones_high - NES_FIRST_EFFECT,x
+        lda nes_tones+1,x
         sta nes_tone+1
-        lda nes_tones_low - NES_FIRST_EFFECT,x
-        dec nes_voice_left,x
+        lda nes_tones,x
+        dec nes_tones_frames,x
         bne glide
-        dec nes_tones_left - NES_FIRST_EFFECT,x
-        beq done
-        clc
+        dec nes_tones_left,x
+        bne next
+        lda nes_channel_state,x
+        and #<~NES_BORROWED
+        jmp nes_set_channel
+
+next:   clc
         adc #.sizeof(NesTone)
-        sta nes_tones_low - NES_FIRST_EFFECT,x
+        sta nes_tones,x
         sta nes_tone
         bcc :+
-        inc nes_tones_high - NES_FIRST_EFFECT,x
+        inc nes_tones+1,x
         inc nes_tone+1
-:       ldy #NesTone::frames
+        ; Halves make the slide and the fade round to the nearest.
+:       lda #$80
+        sta nes_tones_note,x
+        sta nes_tones_volume,x
+        ldy #NesTone::frames
         lda (nes_tone),y
-        sta nes_voice_left,x
+        sta nes_tones_frames,x
         ldy #NesTone::note
         lda (nes_tone),y
-        sta nes_voice_note,x
-        ldy #NesTone::duty
-        lda (nes_tone),y
-        asl a
-        asl a
-        asl a
-        asl a
+        sta nes_tones_note+1,x
         ldy #NesTone::volume
-        ora (nes_tone),y
-        sta nes_voice_tone,x
-        lda #NES_IN_TUNE
-        sta nes_voice_fine,x
-        ; Halves make the slide and the fade round to the nearest.
-        lda #$80
-        sta nes_tones_note_part - NES_FIRST_EFFECT,x
-        sta nes_tones_volume_part - NES_FIRST_EFFECT,x
-done:   rts
+        lda (nes_tone),y
+        jmp write
 
         ; Both stop at the ends of their ranges.
 glide:  sta nes_tone
         ldy #NesTone::slide
-        lda nes_tones_note_part - NES_FIRST_EFFECT,x
+        lda nes_tones_note,x
         clc
         adc (nes_tone),y
-        sta nes_tones_note_part - NES_FIRST_EFFECT,x
+        sta nes_tones_note,x
         iny
-        lda nes_voice_note,x
+        lda nes_tones_note+1,x
         adc (nes_tone),y
-        cmp notes - NES_FIRST_EFFECT,x
+        cmp notes,x
         bcs :+
-        sta nes_voice_note,x
+        sta nes_tones_note+1,x
 
 :       ldy #NesTone::fade
-        lda nes_tones_volume_part - NES_FIRST_EFFECT,x
+        lda nes_tones_volume,x
         sec
         sbc (nes_tone),y
-        sta nes_tones_volume_part - NES_FIRST_EFFECT,x
+        sta nes_tones_volume,x
         iny
-        lda nes_voice_tone,x
-        and #$0F
+        lda nes_tones_volume+1,x
         sbc (nes_tone),y
         bpl :+
         lda #0
 :       cmp #$10
-        bcc :+
+        bcc write
         lda #$0F
-:       eor nes_voice_tone,x
-        and #$0F
-        eor nes_voice_tone,x
-        sta nes_voice_tone,x
+
+write:  sta nes_tones_volume+1,x
+        ldy #NesTone::duty
+        cpx #NES_TRIANGLE
+        bcs not_pulse
+        lda (nes_tone),y
+        tay
+        lda duties,y
+        ora nes_tones_volume+1,x
+tone:   ldy nes_port,x
+        sta NES_APU,y
+        ldy nes_region
+        lda nes_first_notes,y
+        clc
+        adc nes_tones_note+1,x
+        tay
+        lda #NES_IN_TUNE
+        jmp nes_write_period
+
+not_pulse:
+        bne noise
+        tay
+        beq :+
+        lda #$7F
+:       ora #$80
+        bne tone                ; always
+
+noise:  ora #$30
+        sta NES_APU + 2*NES_NOISE
+        ; Any duty but 0 is the short mode.
+        lda (nes_tone),y
+        beq :+
+        lda #$80
+:       eor nes_tones_note+1,x
+        eor #$0F
+        sta NES_APU + 2*NES_NOISE + 2
         rts
 
-notes:  .byte NES_NOTES, NES_NOTES, NES_NOTES, 16
+notes:  .byte NES_NOTES, 0, NES_NOTES, 0, NES_NOTES, 0, 16
+duties: .byte $30, $70, $B0, $F0
 .endproc

@@ -1,4 +1,5 @@
-; Plays the songs and effects of nes_score, in which a place is an offset and a page. Nothing runs over a page's end.
+; The songs and effects of nes_score. Nothing runs over a page's end, and a place is the offset before the first byte
+; and then a page.
 ;
 ; A track is a series of notes, each after the settings that change for it:
 ;   $00-$5F         a note, or on the samples' channel a key
@@ -8,359 +9,236 @@
 ;   $64 place       they have this pitch envelope
 ;   $65 place       the track goes on there
 ;   $66 n place     it plays n notes from there, and comes back
-;   $68-$7F         one of the common pitch envelopes
-;   $80-$BF         notes last 1 to 64 ticks
-;   $C0-$FF         one of the common tone envelopes
-;
-; An envelope is a series of these:
-;   $00-$7F         for a tick, this tone or this fine pitch
-;   $80-$BF         no change for 1 to 64 ticks
-;   $C0-$FD         for a tick, a note from 31 lower to 30 higher, in tune
-;   $FE n           a note n higher
-;   $FF offset      the envelope goes on there
+;   $67-$7F         one of the common pitch envelopes
+;   $80-$9F         notes last 1 to 32 ticks
+;   $A0-$FF         one of the common tone envelopes
 
 .include "nespc.inc"
-.export nes_play_song, nes_stop_song, nes_pause_song, nes_song_playing, nes_play_effect
+.export nes_play_song, nes_stop_song, nes_pause_song, nes_resume_song, nes_song_playing, nes_play_effect
 
-NES_REST   = $60
-NES_END    = $61
-NES_LENGTH = $62
-NES_TONES  = $63
-NES_PITCH  = $64
-NES_JUMP   = $65
-NES_UNREAD = $FF
-
-NES_HOLD      = $80
-NES_STEP      = $C0
-NES_SAME_NOTE = $DF
-NES_LEAP      = $FE
-NES_LOOP      = $FF
-
-; The effects' voices need none of this if every effect is declared in Pascal.
-.if NES_EFFECTS > 0 || .defined(NES_SAMPLES)
-NES_TRACKS = NES_VOICES
-.else
-NES_TRACKS = NES_FIRST_EFFECT
-.endif
-NES_BENDS = NES_FIRST_EFFECT * (1 + (NES_EFFECTS > 0))
+NES_REST          = $60
+NES_END           = $61
+NES_LENGTH        = $62
+NES_TONE_PLACE    = $63
+NES_JUMP          = $65
+NES_COMMON_PITCH  = $67
+NES_SHORT_LENGTH  = $80
+NES_COMMON_TONE   = $A0
+NES_UNREAD        = $FF
 
 .bss
-nes_track_offset:       .res NES_TRACKS
-nes_track_page:         .res NES_TRACKS
-nes_track_borrowed:     .res NES_TRACKS         ; notes to play before it comes back
-nes_track_back_offset:  .res NES_TRACKS
-nes_track_back_page:    .res NES_TRACKS
-nes_track_length:       .res NES_TRACKS
-nes_track_next:         .res NES_TRACKS         ; the next note, once it has been read
-nes_track_turn:         .res 1                  ; the voice that may read ahead
+nes_track:              .res NES_VOICES         ; a place
+nes_track_back:         .res NES_VOICES
+nes_track_borrowed:     .res NES_VOICES         ; notes to play before it comes back
+nes_track_length       := nes_track_borrowed + 1
+nes_envelope_start:     .res 2 * NES_PITCH      ; for the next note
 
-; Each has the voices' tone envelopes, and then their pitch envelopes.
-nes_envelope_first:     .res 2 * NES_BENDS      ; where the next note's starts
-nes_envelope_next_page: .res 2 * NES_BENDS
-nes_envelope_offset:    .res 2 * NES_BENDS
-nes_envelope_page:      .res 2 * NES_BENDS
-nes_envelope_held:      .res 2 * NES_BENDS
-
-.macro nes_read_place offset, page
-        lda (nes_score_page),y
+.macro nes_read_place place
         iny
-        sta offset,x
         lda (nes_score_page),y
+        sta place,x
         iny
+        lda (nes_score_page),y
         clc
         adc #>nes_score
-        sta page,x
+        sta place+1,x
 .endmacro
 
-; Until the note is found, the track's offset is free to keep Y.
 .macro nes_use_common offsets, pages, first, envelope
-        pha
-        tya
-        sta nes_track_offset,x
-        pla
+        sty nes_sound_scratch
         tay
         lda offsets - first,y
-        sta nes_envelope_first + envelope,x
+        sta nes_envelope_start + envelope,x
         lda pages - first,y
-        sta nes_envelope_next_page + envelope,x
-        ldy nes_track_offset,x
-        jmp next
+        sta nes_envelope_start+1 + envelope,x
+        ldy nes_sound_scratch
 .endmacro
 
-; Reads voice X's track up to its next note, which it returns in A.
+; X: a voice, which it keeps. Reads its track up to the next note.
 .segment "CODE"
 .proc nes_read_note
-        lda nes_track_page,x
+        lda nes_track+1,x
         sta nes_score_page+1
-        ldy nes_track_offset,x
-next:   lda (nes_score_page),y
+        ldy nes_track,x
+next:   iny
+        lda (nes_score_page),y
+        bpl low
+high:   cmp #NES_COMMON_TONE
+        bcc short
+        nes_use_common nes_tone_offsets, nes_tone_pages, NES_COMMON_TONE, 0
         iny
-        cmp #NES_LENGTH
+        lda (nes_score_page),y
+        bmi high
+low:    cmp #NES_LENGTH
         bcs setting
-        sta nes_track_next,x
+note:   sta nes_voice_next,x
         lda nes_track_borrowed,x
-        beq stay
-        dec nes_track_borrowed,x
-        bne stay
-        lda nes_track_back_page,x
-        sta nes_track_page,x
-        ldy nes_track_back_offset,x
+        bne borrowed
 stay:   tya
-        sta nes_track_offset,x
-        lda nes_track_next,x
+        sta nes_track,x
         rts
 
-setting:
-        cmp #$80
-        bcc low
-        cmp #$C0
-        bcs common_tones
-        sbc #$80 - 2
+borrowed:
+        dec nes_track_borrowed,x
+        bne stay
+        lda nes_track_back,x
+        sta nes_track,x
+        lda nes_track_back+1,x
+        sta nes_track+1,x
+        rts
+
+short:  sbc #NES_SHORT_LENGTH - 2
 length: sta nes_track_length,x
         jmp next
 
-common_tones:
-        nes_use_common nes_tone_offsets, nes_tone_pages, $C0, 0
-low:    cmp #$68
+        ; This setting is a note's last.
+setting:
+        cmp #NES_COMMON_PITCH
         bcc rare
-        nes_use_common nes_pitch_offsets, nes_pitch_pages, $68, NES_BENDS
+        nes_use_common nes_pitch_offsets, nes_pitch_pages, NES_COMMON_PITCH, NES_PITCH
+        iny
+        lda (nes_score_page),y
+        bpl note                ; always
 
 rare:   cmp #NES_JUMP
         bcs move
-        cmp #NES_TONES
-        beq tones
+        cmp #NES_TONE_PLACE
+        beq tone
         bcs pitch
-        lda (nes_score_page),y
         iny
+        lda (nes_score_page),y
         bcc length              ; always
-tones:  nes_read_place nes_envelope_first, nes_envelope_next_page
+tone:   nes_read_place nes_envelope_start
         jmp next
-pitch:  nes_read_place nes_envelope_first + NES_BENDS, nes_envelope_next_page + NES_BENDS
+pitch:  nes_read_place nes_envelope_start + NES_PITCH
         jmp next
 
 move:   beq jump
         lda nes_score_page+1
-        sta nes_track_back_page,x
+        sta nes_track_back+1,x
+        iny
         lda (nes_score_page),y
         sta nes_track_borrowed,x
         tya
-        adc #3 - 1
-        sta nes_track_back_offset,x
-        iny
-jump:   nes_read_place nes_track_offset, nes_track_page
+        adc #2 - 1
+        sta nes_track_back,x
+jump:   nes_read_place nes_track
         jmp nes_read_note
 .endproc
 
-; Leaves voice X's next note in A, and starts its time.
+; Starts the time of voice X's next note. Leaves that in Y, and NES_UNREAD in A.
 .macro nes_take_note
-        lda nes_track_next,x
-        bpl :+
+        .local read
+        ldy nes_voice_next,x
+        bpl read
         jsr nes_read_note
-:       tay
-        lda #NES_UNREAD
-        sta nes_track_next,x
-        lda nes_track_length,x
+        ldy nes_voice_next,x
+read:   lda nes_track_length,x
         sta nes_voice_left,x
-        tya
+        lda #NES_UNREAD
+        sta nes_voice_next,x
 .endmacro
 
-; One tick of voice X, which is not idle.
-.proc nes_tick_track
-        dec nes_voice_left,x
-        bne sustain
+; X: a voice with envelopes. Starts its next note, and returns <nes_score in Y.
+.proc nes_start_note
         nes_take_note
-        cmp #NES_REST
+        sta nes_envelope_wait,x
+        cpy #NES_REST
         bcs rest
+        sta nes_envelope_wait + NES_PITCH,x
+        tya
+        adc nes_voice_first_note,x
         sta nes_voice_note,x
-        lda #0
-        sta nes_envelope_held,x
-        sta nes_envelope_held + NES_BENDS,x
-        lda nes_envelope_first + NES_BENDS,x
-        sta nes_envelope_offset + NES_BENDS,x
-        lda nes_envelope_next_page + NES_BENDS,x
-        sta nes_envelope_page + NES_BENDS,x
-        ldy nes_envelope_first,x
-        lda nes_envelope_next_page,x
-        sta nes_envelope_page,x
-        bne tone_page           ; always
-
-rest:   lda #255
-        sta nes_envelope_held,x
-        sta nes_envelope_held + NES_BENDS,x
-        lda #0
-        sta nes_voice_tone,x
-        cpy #NES_END
-        bcc :+
-        sta nes_voice_left,x
-:       rts
-
-tone_special:
-        iny
-        cmp #NES_LOOP
-        bcs :+
-        and #$3F
-        sta nes_envelope_held,x
-        bcc tone_done           ; always
-:       lda (nes_score_page),y
-        tay
-        bcs tone                ; always
-
-tone_held:
-        dec nes_envelope_held,x
-        jmp bend
-
-sustain:
-        lda nes_envelope_held,x
-        bne tone_held
-        ldy nes_envelope_offset,x
-        lda nes_envelope_page,x
-tone_page:
-        sta nes_score_page+1
-tone:   lda (nes_score_page),y
-        bmi tone_special
-        iny
-        sta nes_voice_tone,x
-tone_done:
-        tya
-        sta nes_envelope_offset,x
-
-bend:   lda nes_envelope_held + NES_BENDS,x
-        bne pitch_held
-        ldy nes_envelope_offset + NES_BENDS,x
-        lda nes_envelope_page + NES_BENDS,x
-        sta nes_score_page+1
-pitch:  lda (nes_score_page),y
-        bmi pitch_special
-        iny
-fine:   sta nes_voice_fine,x
-pitch_done:
-        tya
-        sta nes_envelope_offset + NES_BENDS,x
+    .repeat 4, BYTE
+        lda nes_envelope_start + BYTE / 2 * NES_PITCH + BYTE .mod 2,x
+        sta nes_envelope + BYTE / 2 * NES_PITCH + BYTE .mod 2,x
+    .endrepeat
+        ldy #<nes_score
         rts
 
-pitch_held:
-        dec nes_envelope_held + NES_BENDS,x
+        ; The score starts with an envelope of silence for the other channels, and one for the triangle.
+rest:   bne end
+        lda #NES_LONGEST_WAIT
+        sta nes_envelope_wait + NES_PITCH,x
+        lda #>nes_score
+        sta nes_envelope+1,x
+        lda #<-1
+        cpx #NES_TRIANGLE
+        beq triangle
+        cpx #NES_TRIANGLE + NES_EFFECT
+        bne :+
+triangle:
+        lda #2 - 1
+:       sta nes_envelope,x
+        ldy #<nes_score
         rts
 
-pitch_special:
-        iny
-        cmp #NES_STEP
-        bcc hold
-        cmp #NES_LEAP
-        bcs operand
-        sbc #NES_SAME_NOTE - 1
-        clc
-        adc nes_voice_note,x
-        sta nes_voice_note,x
-        lda #NES_IN_TUNE
-        bne fine                ; always
-hold:   and #$3F
-        sta nes_envelope_held + NES_BENDS,x
-        bcc pitch_done          ; always
-operand:
-        beq leap
-        lda (nes_score_page),y
-        tay
-        bcs pitch               ; always
-leap:   lda (nes_score_page),y
-        iny
-        clc
-        adc nes_voice_note,x
-        sta nes_voice_note,x
-        jmp pitch
+end:    jsr nes_end_voice
+        ldy #<nes_score
+        rts
+.endproc
+
+; X: a voice whose track is over.
+.proc nes_end_voice
+        lda #NES_END
+        sta nes_voice_next,x
+        txa
+        ldy #NES_BORROWED
+        cmp #NES_EFFECT
+        bcc mask
+        sbc #NES_EFFECT
+        tax
+        ldy #<~NES_BORROWED
+mask:   tya
+        and nes_channel_state,x
+        jmp nes_set_channel
 .endproc
 
 .ifdef NES_SAMPLES
-; The same for a voice of samples. A key may set the level, and stops, starts or leaves the sample.
-.proc nes_tick_samples
-        dec nes_voice_left,x
-        bne done
+; X: a voice of samples. Its next key may set the level, and stops, starts or leaves the sample.
+.proc nes_strike_key
         nes_take_note
-        cmp #NES_END
-        bcc :+
-        lda #0
-        sta nes_voice_left,x
-:       cpx #NES_SONG_SAMPLES
-        bne heard
-        lda nes_voice_left + NES_EFFECT_SAMPLE
-        bne done
-heard:  cpy #NES_REST
+        cpy #NES_REST
         beq done
-        bcs stop
-        lda nes_key_levels,y
+        bcs nes_end_voice
+        cpx #NES_EFFECT
+        bcs heard
+        bit nes_channel_state + NES_SAMPLE_CHANNEL
+        bvs done
+heard:  lda nes_key_levels,y
         bmi :+
         sta NES_APU + 17
 :       lda nes_key_rates,y
         bpl start
         asl a
         bmi done
-stop:   lda #NES_APU_TONES
-        sta NES_APU_STATUS
-done:   rts
+        jmp nes_stop_sample
 
 start:  sta NES_APU + 16
         lda nes_key_starts,y
         sta NES_APU + 18
         lda nes_key_lengths,y
         sta NES_APU + 19
-        jsr stop
-        ora #%00010000
+        lda #NES_APU_TONES
         sta NES_APU_STATUS
-        rts
+        lda #NES_APU_TONES | %00010000
+        sta NES_APU_STATUS
+done:   rts
 .endproc
 .endif
-
-.proc nes_tick_song
-        lda nes_song_paused
-        bne done
-    .repeat 4, CHANNEL
-        lda nes_voice_left + CHANNEL
-        beq :+
-        ldx #CHANNEL
-        jsr nes_tick_track
-:
-    .endrepeat
-    .ifdef ::NES_SAMPLES
-        ldx #NES_SONG_SAMPLES
-        lda nes_voice_left + NES_SONG_SAMPLES
-        beq done
-        jmp nes_tick_samples
-    .endif
-done:   rts
-.endproc
-
-; The voices start their notes together, so they take turns to read them beforehand.
-.proc nes_read_ahead
-        ldy nes_track_turn
-        dey
-        bpl :+
-        ldy #nes_song_voices_end - nes_song_voices - 1
-:       sty nes_track_turn
-        ldx nes_song_voices,y
-        lda nes_voice_left,x
-        beq done
-        lda nes_track_next,x
-        bpl done
-        jmp nes_read_note
-done:   rts
-.endproc
 
 ; A: a song.
 .proc nes_play_song
         pha
         jsr nes_stop_song
-        ; The voices must start in the same tick.
-        lda #NES_PAUSED
-        sta nes_song_paused
         pla
-        jsr nes_play_piece
-        lda #0
-        sta nes_song_paused
-        rts
+        nes_enter_sound
+        jmp nes_play_piece
 .endproc
 
 ; A: an effect.
 .proc nes_play_effect
+        nes_enter_sound
         clc
         adc #NES_SONGS
         .assert * = nes_play_piece, error
@@ -372,83 +250,98 @@ done:   rts
         stx nes_score_page
         tax
         lda nes_first_parts,x
-part:   pha
-        tay
-        ldx nes_part_voices,y
+part:   tay
+        ldx nes_part_channels,y
         bmi done
-        lda nes_part_priorities,y
-        jsr nes_claim_voice
-        bcc next
-        pla
         pha
-        tay
-        lda nes_part_offsets,y
-        sta nes_track_offset,x
-        lda nes_part_pages,y
-        sta nes_track_page,x
-        lda #0
-        sta nes_track_borrowed,x
-        jsr nes_read_note
-        inc nes_voice_left,x
-next:   pla
+        jsr nes_play_part
+        pla
         clc
         adc #1
         bne part                ; always
-done:   pla
-        rts
+done:   jmp nes_leave_sound
+.endproc
+
+; X: a channel. Y: a part for it.
+.proc nes_play_part
+        cpy nes_first_parts + NES_SONGS
+        bcs effect
+        lda nes_channel_state,x
+        ora #NES_SONG_RUNS | NES_SONG_LIVE
+        sta nes_channel_state,x
+        txa
+        bpl voice               ; always
+
+effect: sty nes_sound_scratch
+        lda nes_part_priorities,y
+        jsr nes_borrow_channel
+        bcc done
+        ldy nes_sound_scratch
+        txa
+        adc #NES_EFFECT - 1
+
+        ; It starts on the last tick of a rest.
+voice:  cpx #NES_NOISE
+        php
+        tax
+        lda nes_part_offsets,y
+        sta nes_track,x
+        lda nes_part_pages,y
+        sta nes_track+1,x
+        lda #1
+        sta nes_voice_left,x
+        lda #0
+        sta nes_track_borrowed,x
+        plp
+        beq noise
+        bcs read
+        ldy nes_region
+        lda nes_first_notes,y
+noise:  sta nes_voice_first_note,x
+    .if ::NES_EFFECT_TRACKS
+        ; Nothing reads an effect's notes beforehand, so spare the NMI its first two. Most have one, and the end.
+        cpx #NES_EFFECT
+        bcc read
+        jsr nes_read_note
+        jsr nes_start_note
+        inc nes_voice_left,x
+    .endif
+read:   jmp nes_read_note
+done:   rts
 .endproc
 
 .proc nes_stop_song
-        ldy #nes_song_voices_end - nes_song_voices - 1
-        lda #0
-next:   ldx nes_song_voices,y
-        sta nes_voice_left,x
-        sta nes_voice_tone,x
-        dey
-        bpl next
-        sta nes_song_paused
-        beq nes_hush_samples    ; always
+        lda #NES_BORROWED
+        jmp nes_mask_channels
 .endproc
 
-; A: 1 to pause, 0 to resume.
 .proc nes_pause_song
-        .assert NES_PAUSED = 1 << 3, error
-        asl a
-        asl a
-        asl a
-        sta nes_song_paused
-        bne nes_hush_samples
-        rts
+        lda #<~NES_SONG_RUNS
+        jmp nes_mask_channels
 .endproc
 
-; Stops the song's sample.
-.proc nes_hush_samples
-    .ifdef ::NES_SAMPLES
-        lda nes_voice_left + NES_EFFECT_SAMPLE
-        bne :+
-        lda #NES_APU_TONES
-        sta NES_APU_STATUS
-:
-    .endif
-        rts
+.proc nes_resume_song
+        nes_enter_sound
+        ldx #NES_CHANNELS - 2
+next:   lda nes_channel_state,x
+        .assert NES_SONG_LIVE = 1 && NES_SONG_RUNS = $80, error
+        lsr a
+        ror a
+        and #NES_SONG_RUNS
+        ora nes_channel_state,x
+        jsr nes_set_channel
+        dex
+        dex
+        bpl next
+        jmp nes_leave_sound
 .endproc
 
 ; Returns in A 1 if a song has yet to end, or else 0.
 .proc nes_song_playing
-        ldy #nes_song_voices_end - nes_song_voices - 1
-next:   ldx nes_song_voices,y
-        lda nes_voice_left,x
-        bne yes
-        dey
-        bpl next
-        rts
-yes:    lda #1
+        lda nes_channel_state
+    .repeat ::NES_CHANNELS / 2 - 1, NUMBER
+        ora nes_channel_state + 2 + 2 * NUMBER
+    .endrepeat
+        and #NES_SONG_LIVE
         rts
 .endproc
-
-nes_song_voices:
-        .byte 0, 1, 2, 3
-    .ifdef ::NES_SAMPLES
-        .byte NES_SONG_SAMPLES
-    .endif
-nes_song_voices_end:

@@ -6,9 +6,9 @@ use super::keys::{self, BAD_VALUE, Item, Result};
 use super::manifest::File;
 use crate::assets::sheet::pascal_name;
 use crate::assets::sound::famistudio::{self, Engine, Title};
-use crate::assets::sound::famitracker::Module;
-use crate::assets::sound::score::{MAX_KEYS, Piece, Score};
-use crate::assets::sound::{Driver, MALFORMED, MISMATCH, Sound, TOO_LARGE, Text, performance};
+use crate::assets::sound::score::{Piece, Score};
+use crate::assets::sound::tracks::MAX_KEYS;
+use crate::assets::sound::{Driver, MALFORMED, MISMATCH, Sound, TOO_LARGE, Text, famitracker, performance};
 use crate::diag::{Diagnostic, FileId, SourceFile, Sources, Span};
 use crate::target::Target;
 use crate::target::nes::sound::{self, SAMPLE_ROOM};
@@ -20,8 +20,7 @@ const MAX_SCORE_BYTES: usize = 28 * 1024;
 const MAX_PARTS: usize = 255;
 const MAX_MOMENTS: usize = 5 * 3600 * 60 * 2;
 /// The unit's own names that end as those of songs and effects do.
-const TAKEN: [&str; 9] =
-    ["tsong", "playsong", "stopsong", "pausesong", "resumesong", "teffect", "playeffect", "streamofeffect", "sendsong"];
+const TAKEN: [&str; 7] = ["tsong", "playsong", "stopsong", "pausesong", "resumesong", "teffect", "playeffect"];
 
 /// Its spans are in file 0.
 #[derive(Clone, Debug)]
@@ -126,7 +125,7 @@ impl Loader<'_> {
                     let hint = "name your copy of famistudio_ca65.s with `famistudio`, or export FamiTracker text";
                     return Err(fault.at(self.span(file.span)).hint(hint));
                 }
-                let mut module = self.parse(file, Module::parse)?;
+                let mut module = self.parse(file, famitracker::parse)?;
                 self.said.append(&mut module.warnings);
                 modules.push(module);
             }
@@ -137,7 +136,7 @@ impl Loader<'_> {
                 let parts = perform(module, track)?;
                 moments += parts.iter().map(|part| part.opening.len() + part.refrain.len()).sum::<usize>();
                 self.within(moments, MAX_MOMENTS, "ticks on its channels")?;
-                pieces.push(Piece { module, parts });
+                pieces.push(Piece { module, parts, is_effect: kind == 1 });
                 titles[kind].push((track.title.clone(), track.span));
             }
         }

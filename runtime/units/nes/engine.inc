@@ -4,7 +4,7 @@ const
   StopRequest = $FF;
 
 var
-  WantedSong: byte; external name 'nes_engine_song'; zeropage; volatile;
+  Request: byte; external name 'nes_engine_song'; zeropage; volatile;
   Paused: boolean; external name 'nes_engine_paused'; zeropage; volatile;
   WantedEffects: array[0..3] of byte; external name 'nes_engine_effects'; zeropage; volatile;
   Hush: boolean; external name 'nes_engine_hush'; zeropage; volatile;
@@ -12,14 +12,14 @@ var
 
 procedure PlaySong(Song: TSong);
 begin
-  WantedSong := ord(Song) + 1;
+  Request := ord(Song) + 1;
   Paused := false;
   Started := true;
 end;
 
 procedure StopSong;
 begin
-  WantedSong := StopRequest;
+  Request := StopRequest;
   Paused := false;
   Started := false;
 end;
@@ -42,7 +42,7 @@ end;
 {$ifdef EFFECTS}
 procedure PlayEffect(Effect: TEffect);
 begin
-  WantedEffects[StreamOfEffect[Effect]] := ord(Effect) + 1;
+  WantedEffects[EngineStreams[Effect]] := ord(Effect) + 1;
 end;
 {$endif}
 

@@ -1,14 +1,13 @@
 //! One channel of the tracker, tick by tick: instruments' sequences, and the effects of its column.
 
-use super::famitracker::{Cell, Module, NOISE, Note, SAMPLES, Sequence, TRIANGLE};
+use super::modulation::{Running, Sweep, Wave};
+use super::module::{Cell, Module, NOISE, Note, SAMPLES, Sequence, TRIANGLE};
 use super::performance::{Moment, Sample, Strike};
 use super::{LONGEST_PERIOD, NOTES, NTSC_CLOCK, TICKS_PER_SECOND, period};
 use std::sync::LazyLock;
 
 /// The volume column is kept in eighths, which is `Axy`'s unit.
 const LOUDEST: i32 = 0x7F;
-/// In periods, for each depth of `4xy`.
-const VIBRATO_DEPTHS: [f64; 16] = [1., 1.5, 2.5, 4., 5., 7., 10., 12., 14., 17., 22., 30., 44., 64., 96., 128.];
 static PERIODS: LazyLock<Vec<i32>> = LazyLock::new(|| (0..NOTES).map(|note| period(note, NTSC_CLOCK)).collect());
 
 /// The one effect that moves the pitch.
@@ -25,20 +24,16 @@ enum Motion {
     Bend(i32),
 }
 
-#[derive(Clone, Copy)]
-struct Running<'a> {
-    sequence: &'a Sequence,
-    /// One past the end lets a fixed arpeggio return to its note.
-    at: usize,
-}
-
 #[derive(Default)]
 pub struct Channel<'a> {
     index: usize,
     /// What the module's rate has yet to give in ticks, in 60ths.
     debt: u32,
     delayed: Option<(u8, &'a Cell)>,
-    cut_in: Option<u8>,
+    /// The effects that wait: `Lxx`, `Mxy`, `Sxx` and `Txy`. Each has its ticks, its letter and its number.
+    timers: Vec<(u8, char, u8)>,
+    /// The latest notes and cuts, newest first.
+    echoes: [Option<Note>; 4],
     starts: bool,
     sounds: bool,
     is_released: bool,
@@ -54,9 +49,16 @@ pub struct Channel<'a> {
     arpeggio_step: usize,
     vibrato: Wave,
     tremolo: Wave,
+    sweep: Option<Sweep>,
     fine: i32,
     volume: i32,
     volume_slide: i32,
+    /// Where `Nxy` ends its slide.
+    volume_target: Option<i32>,
+    /// What the next note goes back to, after `Mxy`.
+    volume_before: Option<i32>,
+    /// In ticks, how long the triangle's own counter lets a note sound.
+    triangle_ticks: Option<u8>,
     envelope: i32,
     duty: i32,
     column_duty: i32,
@@ -65,27 +67,6 @@ pub struct Channel<'a> {
     sample_offset: u8,
     /// `Xxx`'s ticks, and those that are left.
     retrigger: Option<(u8, u8)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Wave {
-    speed: u8,
-    depth: usize,
-    phase: u8,
-}
-
-impl Wave {
-    fn set(&mut self, number: u8) {
-        let phase = if number == 0 { 0 } else { self.phase };
-        *self = Self { speed: number >> 4, depth: usize::from(number & 15), phase };
-    }
-
-    /// A turn has 64 steps.
-    fn height(self, step: u8) -> i32 {
-        let up = if step & 16 == 0 { step & 15 } else { 15 - (step & 15) };
-        let height = ((f64::from(up) * std::f64::consts::PI / 32.0).sin() * VIBRATO_DEPTHS[self.depth]) as i32;
-        if step & 32 == 0 { height } else { -height }
-    }
 }
 
 impl<'a> Channel<'a> {
@@ -114,36 +95,57 @@ impl<'a> Channel<'a> {
             self.tick(module);
         }
         let (starts, strike) = (std::mem::take(&mut self.starts), std::mem::take(&mut self.strike));
-        let (tone, (note, fine)) = (self.tone(), self.pitch(module));
+        let vibrato = self.vibrato.vibrato(module.has_old_vibrato);
+        let period = (self.period - vibrato + self.fine).clamp(0, LONGEST_PERIOD);
+        let period = self.sweep.as_mut().map_or(Some(period), |sweep| sweep.period(self.index, period));
+        let (tone, (note, fine)) = period.map(|period| (self.tone(module), self.pitch(period))).unwrap_or_default();
         Moment { starts, tone, note: note as u8, fine: fine as i8, strike }
     }
 
     fn read(&mut self, cell: &'a Cell, module: &'a Module) {
-        if cell.note.is_some() {
-            self.cut_in = None;
+        let note = match cell.note {
+            Some(Note::Echo(back)) => self.echoes[back],
+            note => note,
+        };
+        if note.is_some() {
+            self.timers.retain(|timer| timer.1 == 'M');
         }
-        let is_struck = matches!(cell.note, Some(Note::Pitch(_)));
-        if is_struck && matches!(self.motion, Motion::Bend(_)) {
-            self.motion = Motion::Still;
+        let is_pitch = matches!(note, Some(Note::Pitch(_)));
+        let is_struck = is_pitch && !cell.is_tied;
+        if is_pitch {
+            self.sweep = None;
+        }
+        if is_struck {
+            self.motion = if matches!(self.motion, Motion::Bend(_)) { Motion::Still } else { self.motion };
+            self.volume = self.volume_before.take().filter(|_| self.volume_slide == 0).unwrap_or(self.volume);
+        }
+        if let Some(volume) = cell.volume {
+            (self.volume, self.volume_before) = (i32::from(volume) << 3, None);
+            self.volume_slide = self.volume_target.take().map_or(self.volume_slide, |_| 0);
         }
         cell.effects.iter().for_each(|&(letter, number)| self.effect(letter, number));
-        self.volume = cell.volume.map_or(self.volume, |volume| i32::from(volume) << 3);
-        let instrument = cell.instrument.filter(|_| is_struck || cell.note.is_none());
-        self.instrument = instrument.unwrap_or(self.instrument);
-        if is_struck || instrument.is_some() {
+        self.instrument = cell.instrument.unwrap_or(self.instrument);
+        if is_struck || cell.instrument.is_some() {
             self.load_sequences(module, is_struck);
         }
-        match cell.note {
+        match note {
             Some(Note::Pitch(note)) if self.index == SAMPLES => self.strike_key(note, cell, module),
-            Some(Note::Pitch(note)) => self.strike_note(note),
+            Some(Note::Pitch(note)) if is_struck => self.strike_note(note),
+            Some(Note::Pitch(note)) => self.change_note(note),
             Some(Note::Cut) => self.cut(),
             Some(Note::Release) => self.release(),
-            None => {}
+            Some(Note::Echo(_)) | None => {}
         }
+        let mut echo = note;
         for &(letter, number) in cell.effects.iter().filter(|effect| matches!(effect.0, 'Q' | 'R')) {
             self.note += i32::from(number & 15) * if letter == 'Q' { 1 } else { -1 };
             self.target = Some(self.period_of(self.note));
             self.motion = Motion::Bend(i32::from(number >> 4) * 2 + 1);
+            echo = if is_pitch { Some(Note::Pitch(self.note)) } else { echo };
+        }
+        if !matches!(cell.note, None | Some(Note::Release)) {
+            self.echoes.rotate_right(1);
+            self.echoes[0] = echo;
         }
     }
 
@@ -157,14 +159,47 @@ impl<'a> Channel<'a> {
             '3' => self.motion = Motion::Portamento(amount),
             '4' => self.vibrato.set(number),
             '7' => self.tremolo.set(number),
-            'A' => self.volume_slide = (amount >> 4) - (amount & 15),
+            'A' => (self.volume_slide, self.volume_target) = ((amount >> 4) - (amount & 15), None),
+            'H' | 'I' => self.sweep = Some(Sweep::new(letter == 'H', number)),
+            'L' => self.set_timer(number, letter, number),
+            'M' if number >> 4 > 0 && number & 15 > 0 => self.set_timer(number >> 4, letter, number),
+            'N' => (self.volume_slide, self.volume_target) = (amount >> 4, (number > 0).then_some((amount & 15) << 3)),
             'P' => self.fine = 0x80 - amount,
-            'S' => self.cut_in = Some(number),
+            // The triangle's counter takes four steps a tick.
+            'S' => {
+                self.triangle_ticks = number.checked_sub(0x80).map(|steps| steps.div_ceil(4));
+                self.set_timer(self.triangle_ticks.unwrap_or(number), letter, number);
+            }
+            'T' => self.set_timer(number >> 4 & 7, letter, number),
             'V' => (self.duty, self.column_duty) = (amount, amount),
             'X' => self.retrigger = (number > 0).then_some((number, number)),
             'Y' => self.sample_offset = number,
             'Z' => self.strike.level = Some(number & 0x7F),
             _ => {}
+        }
+    }
+
+    fn set_timer(&mut self, ticks: u8, letter: char, number: u8) {
+        self.timers.retain(|timer| timer.1 != letter);
+        self.timers.push((ticks, letter, number));
+    }
+
+    fn run_timers(&mut self) {
+        for (ticks, letter, number) in std::mem::take(&mut self.timers) {
+            let amount = i32::from(number & 15);
+            match letter {
+                _ if ticks > 0 => self.timers.push((ticks - 1, letter, number)),
+                'L' => self.release(),
+                'M' => {
+                    self.volume_before.get_or_insert(self.volume);
+                    self.volume = amount << 3;
+                }
+                'T' => {
+                    self.note += if number < 0x80 { amount } else { -amount };
+                    self.go_to(self.note);
+                }
+                _ => self.cut(),
+            }
         }
     }
 
@@ -178,7 +213,7 @@ impl<'a> Channel<'a> {
         }
     }
 
-    fn strike_note(&mut self, note: i32) {
+    fn change_note(&mut self, note: i32) {
         // Noise keeps clear of zero, so that a slide goes round its 16 periods.
         self.note = if self.index == NOISE { note & 15 | 0x100 } else { note };
         let glides = matches!(self.motion, Motion::Portamento(_));
@@ -186,10 +221,18 @@ impl<'a> Channel<'a> {
         if !(glides && self.sounds) {
             self.go_to(self.note);
         }
-        (self.starts, self.sounds, self.is_released) = (true, true, false);
-        (self.duty, self.envelope, self.arpeggio_step) = (self.column_duty, 15, 0);
+        (self.starts, self.sounds, self.is_released, self.duty) = (true, true, false, self.column_duty);
+    }
+
+    fn strike_note(&mut self, note: i32) {
+        self.change_note(note);
+        (self.envelope, self.arpeggio_step) = (15, 0);
+        if let Some(ticks) = self.triangle_ticks {
+            self.set_timer(ticks, 'S', 0);
+        }
         // A tracker lets these run on. Starting them afresh makes notes alike, and so the score small.
-        (self.vibrato.phase, self.tremolo.phase) = (0, 0);
+        self.vibrato.restart();
+        self.tremolo.restart();
     }
 
     fn strike_key(&mut self, note: i32, cell: &Cell, module: &Module) {
@@ -223,20 +266,19 @@ impl<'a> Channel<'a> {
             Some((0, cell)) => self.read(cell, module),
             later => self.delayed = later.map(|(delay, cell)| (delay - 1, cell)),
         }
-        if self.cut_in == Some(0) {
-            self.cut();
-        }
-        self.cut_in = self.cut_in.and_then(|ticks| ticks.checked_sub(1));
+        self.run_timers();
         if let Some((ticks, left)) = &mut self.retrigger {
             if *left == 0 {
                 (*left, self.strike.sample) = (*ticks, self.sample);
             }
             *left -= 1;
         }
-        self.volume = (self.volume + self.volume_slide).clamp(0, LOUDEST);
-        for wave in [&mut self.vibrato, &mut self.tremolo] {
-            wave.phase = (wave.phase + wave.speed) & 63;
-        }
+        self.volume = match self.volume_target {
+            Some(target) => target.clamp(self.volume - self.volume_slide, self.volume + self.volume_slide),
+            None => (self.volume + self.volume_slide).clamp(0, LOUDEST),
+        };
+        self.vibrato.tick();
+        self.tremolo.tick();
         if self.sounds {
             self.move_pitch();
             (0..self.sequences.len()).for_each(|kind| self.run_sequence(kind));
@@ -263,8 +305,8 @@ impl<'a> Channel<'a> {
     }
 
     fn run_sequence(&mut self, kind: usize) {
-        let Some(Running { sequence, at }) = self.sequences[kind] else { return };
-        let Sequence { values, repeat, release, setting } = sequence;
+        let Some(running) = self.sequences[kind] else { return };
+        let Running { sequence: Sequence { values, setting, .. }, at } = running;
         match (kind, values.get(at).copied(), setting) {
             (0, Some(value), _) => self.envelope = value.clamp(0, 15),
             (1, Some(value), 0) => self.go_to(self.note + value),
@@ -274,22 +316,22 @@ impl<'a> Channel<'a> {
                 self.go_to(self.note);
             }
             (1, Some(value), _) => {
-                let (x, y) = (i32::from(self.arpeggio >> 4), i32::from(self.arpeggio & 15));
+                let steps = if self.motion == Motion::Arpeggio { i32::from(self.arpeggio) } else { 0 };
+                let (x, y) = (steps >> 4, steps & 15);
                 let step = if value & 63 > 36 { (value & 63) - 64 } else { value & 63 };
                 self.go_to(self.note + step + [0, x, y, -y][(value >> 6 & 3) as usize]);
             }
             (1, None, 1) if at == values.len() => self.go_to(self.note),
+            (2, Some(value), 1) => {
+                self.go_to(self.note);
+                self.add_period(value);
+            }
             (2, Some(value), _) => self.add_period(value),
             (3, Some(value), _) => self.add_period(16 * value),
             (4, Some(value), _) => self.duty = value,
             _ => {}
         }
-        let at = match *release {
-            Some(release) if release == at && !self.is_released => repeat.filter(|to| *to <= at).unwrap_or(at),
-            _ if at + 1 == values.len() => repeat.filter(|to| Some(*to) > *release).unwrap_or(at + 1),
-            _ => at + 1,
-        };
-        self.sequences[kind] = Some(Running { sequence, at });
+        self.sequences[kind] = Some(running.next(self.is_released));
     }
 
     fn period_of(&self, note: i32) -> i32 {
@@ -305,8 +347,8 @@ impl<'a> Channel<'a> {
     }
 
     /// The duty and the volume, or 0 for silence.
-    fn tone(&self) -> u8 {
-        let volume = self.envelope * (self.volume >> 3) / 15 - self.tremolo.height(self.tremolo.phase / 2) / 2;
+    fn tone(&self, module: &Module) -> u8 {
+        let volume = self.envelope * (self.volume >> 3) / 15 - self.tremolo.tremolo(module.has_old_vibrato);
         let duty = self.duty & if self.index == NOISE { 1 } else { 3 };
         match self.index {
             _ if !self.sounds || self.envelope == 0 || self.volume == 0 => 0,
@@ -316,12 +358,7 @@ impl<'a> Channel<'a> {
     }
 
     /// A note, and what to add to its period. That stays small, since PAL has other periods.
-    fn pitch(&mut self, module: &Module) -> (i32, i32) {
-        let mut vibrato = self.vibrato.height(self.vibrato.phase);
-        if module.has_old_vibrato && self.vibrato.speed > 0 {
-            vibrato = (self.vibrato.height(self.vibrato.phase + 48) + self.vibrato.height(15) + 1) / 2;
-        }
-        let period = (self.period - vibrato + self.fine).clamp(0, LONGEST_PERIOD);
+    fn pitch(&mut self, period: i32) -> (i32, i32) {
         if self.index == NOISE {
             return (period & 15, 0);
         }

@@ -1,11 +1,9 @@
 //! What FamiStudio's ca65 exports say of themselves, and the user's copy of its engine.
 
-use super::{MISMATCH, Text};
+use super::{MISMATCH, Result, Text};
 use crate::diag::{Diagnostic, Span};
 
 const EXPORT_AGAIN: &str = "export it again for the FamiStudio engine, in the format CA65";
-
-type Result<T> = std::result::Result<T, Diagnostic>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Engine {

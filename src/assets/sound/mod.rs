@@ -1,11 +1,15 @@
 //! Songs and sound effects. A FamiTracker module is parsed, played through at build time, and packed for the driver.
 
 mod channel;
-mod envelopes;
+pub mod envelopes;
 pub mod famistudio;
 pub mod famitracker;
+mod modulation;
+pub mod module;
 pub mod performance;
 pub mod score;
+pub mod tracks;
+mod words;
 
 use crate::diag::{Diagnostic, FileId, Span};
 
@@ -19,6 +23,8 @@ pub const NTSC_CLOCK: f64 = 1_789_773.0;
 pub const PAL_CLOCK: f64 = 1_662_607.0;
 const LONGEST_PERIOD: i32 = 0x7FF;
 const TICKS_PER_SECOND: u32 = 60;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// What a manifest's `[sound]` gives. The names are Pascal's.
 #[derive(Clone, Debug, Default)]

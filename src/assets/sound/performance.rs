@@ -1,12 +1,14 @@
 //! Plays a track as the tracker would, and notes what each channel does in each 60th of a second.
 
 use super::channel::Channel;
-use super::famitracker::{CHANNELS, Module, SAMPLES, Track};
+use super::module::{CHANNELS, Module, SAMPLES, Track};
 use super::{NTSC_CLOCK, TICKS_PER_SECOND, TOO_LARGE};
 use crate::diag::Diagnostic;
 use indexmap::IndexMap;
 
 const MAX_MINUTES: usize = 20;
+/// For a track whose groove is missing.
+const USUAL_SPEED: u8 = 6;
 /// The processor's cycles for a bit of a sample, at each rate.
 const SAMPLE_PERIODS: [u16; 16] = [428, 380, 340, 320, 286, 254, 226, 214, 190, 160, 142, 128, 106, 84, 72, 54];
 
@@ -117,6 +119,8 @@ struct Player<'a> {
     module: &'a Module,
     track: &'a Track,
     speed: u8,
+    /// The speeds that the rows take in turn, and how many have been taken.
+    groove: Option<(&'a [u8], usize)>,
     tempo: u8,
     channels: [Channel<'a>; CHANNELS],
     heard: [Vec<Moment>; CHANNELS],
@@ -125,7 +129,9 @@ struct Player<'a> {
 impl<'a> Player<'a> {
     fn new(module: &'a Module, track: &'a Track) -> Self {
         let channels = std::array::from_fn(Channel::new);
-        Self { module, track, speed: track.speed, tempo: track.tempo, channels, heard: Default::default() }
+        let groove = module.grooves.get(&track.speed).filter(|_| track.has_groove).map(|speeds| (&**speeds, 0));
+        let speed = if track.has_groove { USUAL_SPEED } else { track.speed.max(1) };
+        Self { module, track, speed, groove, tempo: track.tempo, channels, heard: Default::default() }
     }
 
     /// Plays up to the end, or to a row that it has played. Returns that row, and the moment at which it first came.
@@ -168,10 +174,14 @@ impl<'a> Player<'a> {
                     'C' => halts = true,
                     'D' => skip = Some(usize::from(number).min(rows - 1)),
                     'F' if number >= self.module.split && self.tempo > 0 => self.tempo = number.max(1),
-                    'F' => self.speed = number.max(1),
+                    'F' => (self.speed, self.groove) = (number.max(1), None),
+                    'O' => self.groove = self.module.grooves.get(&number).map(|it| (&**it, 0)).or(self.groove),
                     _ => {}
                 }
             }
+        }
+        if let Some((speeds, taken)) = &mut self.groove {
+            (self.speed, *taken) = (speeds[*taken % speeds.len()], *taken + 1);
         }
         let next_frame = (frame + 1) % frames.len();
         match (jump, skip) {

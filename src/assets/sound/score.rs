@@ -1,28 +1,17 @@
-//! Packs songs and effects into the tracks and envelopes that `tracks.s` describes and plays.
+//! Packs songs and effects into the driver's envelopes, tracks, keys and samples.
 
-use super::envelopes::{self, Change, Envelope, Envelopes};
-use super::famitracker::{CHANNELS, Module, SAMPLES};
-use super::performance::{Moment, Part, Sample, Strike};
+use super::envelopes::{Envelope, Envelopes, SILENCES};
+use super::module::{CHANNELS, Module, SAMPLES};
+use super::performance::{Part, Sample, Strike};
+use super::tracks::{self, PAGE, SETTINGS, Writer};
 use indexmap::{IndexMap, IndexSet};
 use std::cmp::Reverse;
+use std::ops::Range;
 
-const REST: u8 = 0x60;
-const END: u8 = 0x61;
-const LENGTH: u8 = 0x62;
-const JUMP: u8 = 0x65;
-const BORROW: u8 = 0x66;
-const SHORT_LENGTH: u8 = 0x80;
-/// For tone and for pitch: the setting that has a place, the first that names a common envelope, and their number.
-const SETTINGS: [(u8, u8, usize); 2] = [(0x63, 0xC0, 64), (0x64, 0x68, 24)];
-const PAGE: usize = 256;
-const JUMP_BYTES: usize = 3;
-const BORROW_BYTES: usize = 4;
-const LONGEST_NOTE: usize = 255;
-/// An envelope of this many ticks always fits in a page.
-const SAFE_NOTE: usize = 80;
-/// How many earlier places are tried for each run of notes.
-const SEARCH_DEPTH: usize = 64;
 const SAMPLE_UNIT: usize = 64;
+/// In ticks. The driver reads only a song's notes beforehand, so an effect's are to be few.
+const SHORTEST_NOTE_OF_SONG: usize = 2;
+const SHORTEST_NOTE_OF_EFFECT: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Score {
@@ -47,26 +36,11 @@ pub struct Key {
     pub length: u8,
 }
 
-pub const MAX_KEYS: usize = REST as usize;
-
 /// A song or an effect.
 pub struct Piece<'a> {
     pub module: &'a Module,
     pub parts: [Part; CHANNELS],
-}
-
-struct Note {
-    /// A note, a key or a rest.
-    value: u8,
-    length: usize,
-    changes: Option<[Vec<Change>; 2]>,
-}
-
-/// A note with the settings that change for it.
-struct Step<'a> {
-    value: u8,
-    length: Option<u8>,
-    envelopes: [Option<&'a Envelope>; 2],
+    pub is_effect: bool,
 }
 
 impl Score {
@@ -74,24 +48,27 @@ impl Score {
         let (mut score, mut placed, mut tracks) = (Self::default(), IndexMap::new(), Vec::new());
         // With no sample at all, the driver leaves that channel out.
         let channels = if pieces.iter().any(|piece| piece.parts[SAMPLES].has_sample()) { CHANNELS } else { SAMPLES };
-        for (number, Piece { module, parts }) in pieces.iter().enumerate() {
+        for (number, Piece { module, parts, is_effect }) in pieces.iter().enumerate() {
+            let shortest = if *is_effect { SHORTEST_NOTE_OF_EFFECT } else { SHORTEST_NOTE_OF_SONG };
             for (channel, part) in parts[..channels].iter().enumerate().filter(|(_, part)| part.is_heard()) {
                 let sections = [&part.opening, &part.refrain].map(|moments| match channel {
-                    SAMPLES => strikes(moments, |strike| score.key(strike, module, &mut placed)),
-                    _ => notes(moments),
+                    SAMPLES => tracks::strikes(moments, |strike| score.key(strike, module, &mut placed)),
+                    _ => tracks::notes(channel, moments, shortest),
                 });
                 tracks.push((number, channel, sections));
             }
         }
-        let changes = tracks.iter().flat_map(|track| track.2.iter().flatten()).flat_map(|note| &note.changes);
-        let envelopes = [0, 1].map(|kind| Envelopes::new(changes.clone().map(|both| both[kind].clone()).collect()));
+        let ticks = tracks.iter().flat_map(|track| track.2.iter().flatten()).flat_map(|note| &note.ticks);
+        let wanted = |kind: usize| ticks.clone().map(|both| &*both[kind]).collect();
+        // A note's ticks of pitch stop where it falls silent.
+        let envelopes = [Envelopes::new(wanted(0), Envelope::exact), Envelopes::new(wanted(1), Envelope::new)];
         let steps: Vec<_> =
-            tracks.iter().map(|track| track.2.each_ref().map(|notes| steps(notes, &envelopes))).collect();
+            tracks.iter().map(|track| track.2.each_ref().map(|notes| tracks::steps(notes, &envelopes))).collect();
 
-        let settings = [0, 1].map(|kind| {
-            score.add_envelopes(kind, steps.iter().flatten().flatten().filter_map(|step| step.envelopes[kind]))
-        });
-        let mut writer = Writer { bytes: std::mem::take(&mut score.bytes), ..Writer::default() };
+        let uses = |kind: usize| steps.iter().flatten().flatten().filter_map(move |step| step.envelopes[kind]);
+        let (bytes, places) = lay_out(uses(0).chain(uses(1)).collect());
+        let settings = [0, 1].map(|kind| score.settings(kind, uses(kind), &places));
+        let mut writer = Writer::after(bytes);
         score.pieces = vec![Vec::new(); pieces.len()];
         for (&(number, channel, _), sections) in tracks.iter().zip(&steps) {
             let [opening, refrain] =
@@ -107,7 +84,7 @@ impl Score {
         if let Some(Sample { number, rate, repeats, offset }) = strike.sample {
             let bytes = &module.samples[&number][..];
             // The APU plays 16 bytes for each unit of length, and one more.
-            let length = ((bytes.len() - 1).div_ceil(16)).min(255);
+            let length = (bytes.len() / 16).min(255);
             let start = *placed.entry(bytes).or_insert_with(|| {
                 let start = self.samples.len();
                 self.samples.extend(bytes);
@@ -122,160 +99,53 @@ impl Score {
         self.keys.insert_full(key).0 as u8
     }
 
-    /// Returns the setting that picks each.
-    fn add_envelopes<'a>(
+    /// The setting that picks each envelope of a kind. The commonest get one of a single byte.
+    fn settings<'a>(
         &mut self,
         kind: usize,
         uses: impl Iterator<Item = &'a Envelope>,
+        places: &IndexMap<&Envelope, usize>,
     ) -> IndexMap<&'a Envelope, Vec<u8>> {
         let mut counts = IndexMap::<_, usize>::new();
         uses.for_each(|envelope| *counts.entry(envelope).or_default() += 1);
         counts.sort_by_key(|_, count| Reverse(*count));
-        let (placed, first_common, commons) = SETTINGS[kind];
-        let (mut settings, mut gaps) = (IndexMap::new(), Vec::<std::ops::Range<usize>>::new());
-        for (rank, (envelope, count)) in counts.into_iter().enumerate() {
-            let size = envelope.bytes(0).len();
-            let place = match gaps.iter_mut().find(|gap| gap.len() >= size) {
-                Some(gap) => std::mem::replace(gap, gap.start + size..gap.end).start,
-                None => {
-                    let end = self.bytes.len();
-                    let place = if end % PAGE + size > PAGE { end.next_multiple_of(PAGE) } else { end };
-                    gaps.extend((place > end).then_some(end..place));
-                    self.bytes.resize(place + size, 0);
-                    place
-                }
-            };
-            self.bytes[place..place + size].copy_from_slice(&envelope.bytes(place as u8));
-            let is_common = rank < commons && count > 1;
-            self.common[kind].extend(is_common.then_some(place));
-            settings.insert(
-                envelope,
-                if is_common { vec![first_common + rank as u8] } else { with_place(&[placed], place) },
-            );
-        }
-        settings
-    }
-}
-
-fn with_place(start: &[u8], place: usize) -> Vec<u8> {
-    [start, &(place as u16).to_le_bytes()].concat()
-}
-
-fn notes(moments: &[Moment]) -> Vec<Note> {
-    let is_silent = |moments: &[Moment]| moments.iter().all(|moment| moment.tone == 0);
-    let note = |moments: &[Moment]| match is_silent(moments) {
-        true => Note { value: REST, length: moments.len(), changes: None },
-        false => {
-            let changes = Some([envelopes::of_tone(moments), envelopes::of_pitch(moments)]);
-            Note { value: moments[0].note, length: moments.len(), changes }
-        }
-    };
-    let fits = |changes: &Vec<Change>| changes.len() <= SAFE_NOTE || Envelope::new(changes).bytes(0).len() <= PAGE;
-    // A cut changes nothing if the note has died away.
-    let whole = moments.chunk_by(|last, next| !next.starts || (last.tone, next.tone) == (0, 0));
-    let notes = whole.flat_map(|moments| moments.chunks(LONGEST_NOTE)).flat_map(|moments| match note(moments) {
-        whole if whole.changes.iter().flatten().all(fits) => vec![whole],
-        _ => moments.chunks(SAFE_NOTE).map(note).collect(),
-    });
-    notes.collect()
-}
-
-fn strikes(moments: &[Moment], mut key: impl FnMut(Strike) -> u8) -> Vec<Note> {
-    let is_idle = |moment: &Moment| moment.strike == Strike::default();
-    let notes = moments.chunk_by(|_, next| is_idle(next)).flat_map(|moments| moments.chunks(LONGEST_NOTE));
-    let note = |moments: &[Moment]| {
-        let value = if is_idle(&moments[0]) { REST } else { key(moments[0].strike) };
-        Note { value, length: moments.len(), changes: None }
-    };
-    notes.map(note).collect()
-}
-
-/// The first note has all its settings, so that the track may loop to it.
-fn steps<'a>(notes: &[Note], envelopes: &'a [Envelopes; 2]) -> Vec<Step<'a>> {
-    let (mut length, mut current) = (0, [None::<&Envelope>; 2]);
-    let step = |note: &Note| Step {
-        value: note.value,
-        length: (std::mem::replace(&mut length, note.length) != note.length).then_some(note.length as u8),
-        envelopes: [0, 1].map(|kind| {
-            let changes = &note.changes.as_ref()?[kind];
-            let suits = current[kind].is_some_and(|envelope| envelope.starts_with(changes));
-            (!suits).then(|| *current[kind].insert(envelopes[kind].find(changes)))
-        }),
-    };
-    notes.iter().map(step).collect()
-}
-
-impl Step<'_> {
-    fn bytes(&self, settings: &[IndexMap<&Envelope, Vec<u8>>; 2]) -> Vec<u8> {
-        let mut bytes = match self.length {
-            Some(length @ ..=64) => vec![SHORT_LENGTH + length - 1],
-            Some(length) => vec![LENGTH, length],
-            None => Vec::new(),
+        let (placed, mut commons) = SETTINGS[kind].clone();
+        let setting = |(envelope, count)| match commons.next().filter(|_| count > 1) {
+            Some(common) => {
+                self.common[kind].push(places[envelope]);
+                (envelope, vec![common])
+            }
+            None => (envelope, tracks::with_place(&[placed], places[envelope])),
         };
-        bytes.extend([0, 1].into_iter().filter_map(|kind| Some(&settings[kind][self.envelopes[kind]?])).flatten());
-        bytes.push(self.value);
-        bytes
+        counts.into_iter().map(setting).collect()
     }
 }
 
-/// Writes tracks, which borrow the runs of steps that are already written.
-#[derive(Default)]
-struct Writer {
-    bytes: Vec<u8>,
-    /// Each step that is written out, with its place. Anything else leaves a blank.
-    written: Vec<(Vec<u8>, usize)>,
-    /// Where in `written` each pair of steps starts.
-    pairs: IndexMap<[Vec<u8>; 2], Vec<usize>>,
-}
-
-impl Writer {
-    /// Returns its place.
-    fn track(&mut self, opening: Vec<Vec<u8>>, refrain: Vec<Vec<u8>>) -> usize {
-        let start = self.room_for(0);
-        self.steps(&opening);
-        let repeat = self.room_for(0);
-        self.steps(&refrain);
-        self.other(&if refrain.is_empty() { vec![END] } else { with_place(&[JUMP], repeat) });
-        start
-    }
-
-    fn steps(&mut self, mut steps: &[Vec<u8>]) {
-        while let [first, ..] = steps {
-            let pair = steps.first_chunk().and_then(|pair: &[_; 2]| self.pairs.get(pair));
-            let run = |&from: &usize| {
-                let same = self.written[from..].iter().zip(steps).take_while(|(old, new)| old.0 == **new);
-                (same.take(u8::MAX.into()).count(), self.written[from].1)
-            };
-            let (count, place) = pair.into_iter().flatten().rev().take(SEARCH_DEPTH).map(run).max().unwrap_or_default();
-            // Borrowing also breaks the run that is being written, so it must save more than a byte or two.
-            if steps[..count].iter().map(Vec::len).sum::<usize>() > BORROW_BYTES + 2 {
-                self.other(&with_place(&[BORROW, count as u8], place));
-                steps = &steps[count..];
-                continue;
-            }
-            if let Some((last, _)) = self.written.last() {
-                self.pairs.entry([last.clone(), first.clone()]).or_default().push(self.written.len() - 1);
-            }
-            let place = self.room_for(first.len());
-            self.written.push((first.clone(), place));
-            self.bytes.extend(first);
-            steps = &steps[1..];
+/// The start of the score, and each envelope's place in it. One that is the end of another takes no room.
+fn lay_out(mut envelopes: IndexSet<&Envelope>) -> (Vec<u8>, IndexMap<&Envelope, usize>) {
+    envelopes.sort_by_cached_key(|envelope| Reverse(envelope.bytes(0).len()));
+    let (mut bytes, mut gaps, mut endings) = (SILENCES.to_vec(), Vec::<Range<usize>>::new(), IndexMap::new());
+    let place = |envelope: &Envelope| {
+        let own = envelope.bytes(0);
+        if let Some(&place) = endings.get(&own).filter(|_| envelope.is_movable()) {
+            return place;
         }
-    }
-
-    fn other(&mut self, bytes: &[u8]) {
-        let place = self.room_for(bytes.len());
-        self.written.push((Vec::new(), place));
-        self.bytes.extend(bytes);
-    }
-
-    /// The next place. A page always keeps room for a jump to the next.
-    fn room_for(&mut self, size: usize) -> usize {
-        let next = (self.bytes.len() / PAGE + 1) * PAGE;
-        if self.bytes.len() + size + JUMP_BYTES > next {
-            self.bytes.extend(with_place(&[JUMP], next));
-            self.bytes.resize(next, 0);
+        let place = match gaps.iter_mut().find(|gap| gap.len() >= own.len()) {
+            Some(gap) => std::mem::replace(gap, gap.start + own.len()..gap.end).start,
+            None => {
+                let end = bytes.len();
+                let place = if end % PAGE + own.len() > PAGE { end.next_multiple_of(PAGE) } else { end };
+                gaps.extend((place > end).then_some(end..place));
+                bytes.resize(place + own.len(), 0);
+                place
+            }
+        };
+        bytes[place..place + own.len()].copy_from_slice(&envelope.bytes(place as u8));
+        if envelope.is_movable() {
+            endings.extend((1..own.len()).map(|at| (own[at..].to_vec(), place + at)));
         }
-        self.bytes.len()
-    }
+        place
+    };
+    let places = envelopes.iter().copied().zip(envelopes.iter().copied().map(place)).collect();
+    (bytes, places)
 }

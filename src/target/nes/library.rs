@@ -9,6 +9,7 @@ pub const MODULES: &[Module] = modules! { "nes";
     reset: nmi,
     nmi: ,
     sound: frame,
+    channels: voices,
     voices: ,
     tracks: ,
     tones: ,
@@ -54,7 +55,7 @@ pub const MODULES: &[Module] = modules! { "nes";
 const SCHEDULED: [&str; 8] = ["bands", "sprite_split", "strip", "attributes", "fade", "patterns", "vblank", "uploads"];
 
 /// The sound drivers. They need the data that a build makes.
-const SOUND: [&str; 5] = ["sound", "voices", "tracks", "tones", "engine"];
+const SOUND: [&str; 6] = ["sound", "channels", "voices", "tracks", "tones", "engine"];
 
 /// Whether a symbol needs the upload scheduler.
 pub fn is_scheduled(symbol: &str) -> bool {
@@ -86,7 +87,7 @@ pub fn runtime(symbols: &IndexSet<String>, tuning: Tuning) -> Runtime {
         // Without the scheduler, the NMI would stop while a screen loads, and the music with it.
         ("vblank", has_sound && symbols.contains("nes_start_screen")),
         ("sound", has_sound),
-        ("voices", symbols.iter().any(|symbol| is_exported(&["tracks", "tones"], symbol))),
+        ("channels", symbols.iter().any(|symbol| is_exported(&["tracks", "tones"], symbol))),
         ("data", tuning.initialised_data),
         ("c_stack", symbols.contains("sp")),
     ];

@@ -1,8 +1,9 @@
 //! A project's sound as the unit `Sound` and the runtime need it: Pascal names, and assembly.
 
+use crate::assets::sound::envelopes::IN_TUNE;
 use crate::assets::sound::famistudio::Engine;
-use crate::assets::sound::famitracker::SAMPLES;
 use crate::assets::sound::score::{Key, Score};
+use crate::assets::sound::tracks::place_bytes;
 use crate::assets::sound::{Driver, NOTES, NTSC_CLOCK, PAL_CLOCK, Sound, period};
 use crate::target::pascal::text::list;
 use std::ops::Range;
@@ -13,8 +14,7 @@ pub const NAMES_FILE: &str = "soundnames.inc";
 pub const SAMPLE_ROOM: Range<usize> = 0xC000..0xFF80;
 /// The engine mixes this many effects at most.
 const STREAMS: usize = 4;
-const IN_TUNE: i32 = 64;
-const NO_VOICE: usize = 0xFF;
+const NO_CHANNEL: usize = 0xFF;
 
 /// The text of `NAMES_FILE`.
 pub fn names(sound: &Sound, is_silent: bool) -> String {
@@ -28,7 +28,7 @@ pub fn names(sound: &Sound, is_silent: bool) -> String {
         text +=
             &format!("{{$define EFFECTS}}\ntype TEffect = {};\n", list(sound.effects.iter().map(|effect| &effect.0)));
         text.extend(
-            is_engine.then(|| format!("const StreamOfEffect: array[TEffect] of byte = {};\n", list(streams(sound)))),
+            is_engine.then(|| format!("const EngineStreams: array[TEffect] of byte = {};\n", list(streams(sound)))),
         );
     }
     text
@@ -43,29 +43,27 @@ fn streams(sound: &Sound) -> Vec<usize> {
     sound.effects.iter().map(|effect| own.partition_point(|other| *other < effect.1)).collect()
 }
 
-/// The data of the modules `voices` and `tracks`.
+/// The data of nespc's own driver.
 pub fn for_own_driver(sound: &Sound, score: &Score, has_tracks: bool) -> String {
     let periods = [NTSC_CLOCK, PAL_CLOCK].into_iter().flat_map(|clock| (0..NOTES).map(move |it| period(it, clock)));
-    let periods = periods.map(|period| (period - IN_TUNE).to_le_bytes());
+    let periods = periods.map(|period| (period - i32::from(IN_TUNE)).to_le_bytes());
     let mut text = String::from(".segment \"RODATA\"\n");
     text += &table("nes_periods_low", periods.clone().map(|bytes| bytes[0]));
     text += &table("nes_periods_high", periods.map(|bytes| bytes[1]));
     if !has_tracks {
-        return text;
+        return text + "NES_EFFECTS = 0\n";
     }
 
-    let priorities = sound.songs.iter().map(|_| None).chain(sound.effects.iter().map(|effect| Some(effect.1)));
+    let priorities = sound.songs.iter().map(|_| 0).chain(sound.effects.iter().map(|effect| effect.1));
     let (mut firsts, mut parts) = (Vec::new(), Vec::new());
     for (tracks, priority) in score.pieces.iter().zip(priorities) {
         firsts.push(parts.len());
-        let effect = usize::from(priority.is_some());
-        let voice = |channel| if channel == SAMPLES { 8 + effect } else { channel + 4 * effect };
-        parts.extend(tracks.iter().map(|&(channel, place)| (voice(channel), priority.unwrap_or(0), place)));
-        parts.push((NO_VOICE, 0, 0));
+        parts.extend(tracks.iter().map(|&(channel, place)| (2 * channel, priority, place)));
+        parts.push((NO_CHANNEL, 0, 0));
     }
     text += &format!("NES_SONGS = {}\nNES_EFFECTS = {}\n", sound.songs.len(), sound.effects.len());
-    text += &table("nes_first_parts", firsts);
-    text += &table("nes_part_voices", parts.iter().map(|part| part.0));
+    text += &table("nes_first_parts", firsts.into_iter().chain([parts.len()]));
+    text += &table("nes_part_channels", parts.iter().map(|part| part.0));
     text += &table("nes_part_priorities", parts.iter().map(|part| part.1));
     text += &places("nes_part", &parts.iter().map(|part| part.2).collect::<Vec<_>>());
     text += &[places("nes_tone", &score.common[0]), places("nes_pitch", &score.common[1])].concat();
@@ -116,8 +114,9 @@ pub fn samples(bytes: &[u8], filling: usize) -> String {
 }
 
 fn places(name: &str, places: &[usize]) -> String {
-    table(&format!("{name}_offsets"), places.iter().map(|place| place % 256))
-        + &table(&format!("{name}_pages"), places.iter().map(|place| format!(">nes_score + {}", place / 256)))
+    let places = places.iter().map(|place| place_bytes(*place));
+    table(&format!("{name}_offsets"), places.clone().map(|[offset, _]| offset))
+        + &table(&format!("{name}_pages"), places.map(|[_, page]| format!(">nes_score + {page}")))
 }
 
 fn table(label: &str, bytes: impl IntoIterator<Item = impl ToString>) -> String {

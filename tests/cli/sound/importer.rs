@@ -1,16 +1,15 @@
 //! FamiTracker text: what each effect does, that packing loses nothing, and what is refused.
 
 use super::*;
-use nespc::assets::sound::famitracker::Module;
-use nespc::assets::sound::{self, Text, performance};
+use nespc::assets::sound::{self, Text, famitracker, performance};
 
 #[test]
 fn effects_and_sequences_do_what_the_tracker_s_do() {
     let macros = "MACRO 0 0 1 2 0 : 15 8 9 4 0\nMACRO 1 0 -1 -1 1 : 57\nMACRO 2 0 -1 -1 0 : 2 3\nMACRO 3 0 -1 -1 0 : 1\n\
         MACRO 4 0 -1 -1 0 : 1 2\nINST2A03 2 0 -1 -1 -1 -1 \"held\"\nINST2A03 3 -1 0 -1 -1 0 \"fixed\"\n\
-        INST2A03 4 -1 -1 0 0 -1 \"bent\"\n";
+        INST2A03 4 -1 -1 0 0 -1 \"bent\"\nMACRO 2 1 -1 -1 1 : 2 3\nINST2A03 5 -1 -1 1 -1 -1 \"absolute\"\n";
     // A row has four ticks. A-3's period is 253.
-    let rows: [(&str, [(u8, i32); 4]); 14] = [
+    let rows: [(&str, [(u8, i32); 4]); 24] = [
         ("A-3 00 F 047", [(15, 253), (15, 201), (15, 169), (15, 253)]),
         ("A-3 00 . 103", [(15, 250), (15, 247), (15, 244), (15, 241)]),
         ("... .. 8 220", [(8, 273), (8, 305), (8, 337), (8, 369)]),
@@ -25,6 +24,17 @@ fn effects_and_sequences_do_what_the_tracker_s_do() {
         ("A-3 03 . ...", [(0x4F, 126), (0x8F, 253), (0x8F, 253), (0x8F, 253)]),
         ("A-3 04 . ...", [(15, 271), (15, 274), (15, 274), (15, 274)]),
         ("A-3 00 . 7F5", [(13, 253), (12, 253), (13, 253), (15, 253)]),
+        ("A-3 .. . 700 H13", [(15, 253), (15, 221), (15, 193), (15, 168)]),
+        ("A-3 .. . I01", [(15, 253), (15, 568), (15, 1278), (0, 0)]),
+        ("A-3 02 . L02", [(15, 253), (8, 253), (9, 253), (4, 253)]),
+        ("A-3 00 . M25", [(15, 253), (15, 253), (5, 253), (5, 253)]),
+        ("A-3 .. . T1C", [(15, 253), (15, 126), (15, 126), (15, 126)]),
+        ("A-4 .. F N8D", [(14, 126), (13, 126), (13, 126), (13, 126)]),
+        ("A-3 05 F ...", [(15, 255), (15, 256), (15, 256), (15, 256)]),
+        ("^-1 02 . ...", [(15, 126), (8, 126), (9, 126), (8, 126)]),
+        ("A-3 && . ...", [(9, 253), (8, 253), (9, 253), (8, 253)]),
+        // FamiStudio gives a release the number after its last instrument's.
+        ("=== 06 . ...", [(9, 253), (4, 253), (0, 0), (0, 0)]),
     ];
     let cells: Vec<_> = rows.iter().enumerate().map(|(row, (text, _))| (row, 0, *text)).collect();
     let song = format!("{macros}{}", track("All", rows.len(), 4, &cells));
@@ -52,6 +62,18 @@ fn jumps_skips_and_tempos_give_each_row_its_time() {
 }
 
 #[test]
+fn a_fork_s_export_plays_with_its_grooves() {
+    let head = "PLAYBACKRATE 0 16639\nTUNING 0 0\nMACROVRC6 0 0 -1 -1 0 : 9\nGROOVE 0 2 : 4 3\nGROOVE 1 2 : 1 2\n\
+        USEGROOVE : 1\nINSTVRC6 2 0 -1 -1 -1 -1 \"left over\"\n";
+    let cells = ["A-3 00 1 ...", "... .. 2 ...", "... .. 3 ...", "... .. 4 O01", "... .. 5 ...", "... .. 6 F05 C00"];
+    let song = track("Swing", 6, 0, &std::array::from_fn::<_, 6, _>(|row| (row, 0, cells[row])));
+    let project = with_songs(&format!("{head}{song}JSON \"null\"\nUSEEXTERNALOPLL 0\n"), "", "PlaySong(SwingSong);");
+    project.nespc().arg("check").assert().success().stderr("");
+    let frames = registers(&project.build("build"), 21);
+    assert_eq!(frames.chunk_by(|a, b| a[0] == b[0]).map(<[_]>::len).collect::<Vec<_>>(), [4, 3, 4, 1, 2, 5, 2]);
+}
+
+#[test]
 fn a_module_for_pal_keeps_its_tempo_and_its_envelopes_their_length() {
     let fade = "MACHINE 1\nMACRO 0 0 -1 -1 0 : 9 9 9 9 9 9 9 9 9 9 0\nINST2A03 2 0 -1 -1 -1 -1 \"short\"\n";
     let song = format!("{fade}{}", track("Slow", 5, 6, &[(0, 0, "A-3 02 F ...")]));
@@ -59,7 +81,7 @@ fn a_module_for_pal_keeps_its_tempo_and_its_envelopes_their_length() {
     assert_eq!(frames.chunk_by(|a, b| a[0] == b[0]).map(<[_]>::len).collect::<Vec<_>>(), [12, 18, 12, 18]);
 }
 
-fn random_module(random: &mut fastrand::Rng) -> String {
+pub fn random_module(random: &mut fastrand::Rng) -> String {
     let mut text = String::new();
     for (kind, values) in [(0, 0..16), (1, -40..40), (2, -9..9), (4, 0..4)] {
         for number in 0..4 {
@@ -86,7 +108,8 @@ fn random_module(random: &mut fastrand::Rng) -> String {
             let cells = [(); 4].map(|()| {
                 let pitch = format!("{}-{} 0{}", random.char('A'..='G'), random.u8(0..8), random.u8(2..8));
                 let note = random.choice([&pitch, &pitch, &pitch, "--- ..", "=== ..", "... ..", "... .."]).unwrap();
-                let effect = format!("{}{:02X}", char::from(b"012347APQRVSG"[random.usize(..13)]), random.u8(..0x80));
+                let effect =
+                    format!("{}{:02X}", char::from(b"012347AGLMNPQRSTV"[random.usize(..17)]), random.u8(..0x80));
                 format!("{note} {:X} {}", random.u8(..16), if random.u8(..4) == 0 { &effect } else { "..." })
             });
             text += &format!("ROW {row:02X} : {} : {BLANK}\n", cells.join(" : "));
@@ -99,7 +122,7 @@ fn random_module(random: &mut fastrand::Rng) -> String {
 fn the_driver_plays_exactly_what_the_importer_heard() {
     for seed in 0..2 {
         let song = random_module(&mut fastrand::Rng::with_seed(seed));
-        let parsed = Module::parse(Text { file: Default::default(), whole: &module(&song) }).unwrap();
+        let parsed = famitracker::parse(Text { file: Default::default(), whole: &module(&song) }).unwrap();
         let parts = performance::song(&parsed, &parsed.tracks[0]).unwrap();
         let rom = with_songs(&song, "", "PlaySong(AnySong);").build("build");
         let frames = registers(&rom, parts[0].opening.len() + parts[0].refrain.len() + 40);
@@ -107,15 +130,12 @@ fn the_driver_plays_exactly_what_the_importer_heard() {
             for (at, (frame, moment)) in
                 frames.iter().zip(part.opening.iter().chain(part.refrain.iter().cycle())).enumerate()
             {
-                let (control, tone) = (frame[4 * channel], moment.tone);
-                let pitch = sound::period(moment.note.into(), sound::NTSC_CLOCK) + i32::from(moment.fine);
-                let (heard, wanted) = match channel {
-                    _ if tone == 0 => ((control & 15, 0), (0, 0)),
-                    2 => ((control, period(frame, 2)), (0xFF, pitch)),
-                    3 => ((control & 15 | frame[14] >> 7 << 4, i32::from(!frame[14] & 15)), (tone, moment.note.into())),
-                    _ => ((control & 15 | control >> 6 << 4, period(frame, channel)), (tone, pitch)),
+                let wanted = match (moment.tone, channel) {
+                    (0, _) => (0, 0),
+                    (tone, 3) => (tone, moment.note.into()),
+                    (tone, _) => (tone, sound::period(moment.note.into(), sound::NTSC_CLOCK) + i32::from(moment.fine)),
                 };
-                assert_eq!(heard, wanted, "seed {seed}, channel {channel}, frame {at}");
+                assert_eq!(sounding(frame, channel), wanted, "seed {seed}, channel {channel}, frame {at}");
             }
         }
     }
@@ -135,12 +155,12 @@ fn a_file_as_editors_save_it_gives_the_same_rom() {
 }
 
 #[test]
-fn an_effect_that_is_not_played_is_named_with_its_row() {
-    let project = with_songs(&one_note("C-3 00 F H12"), "", "PlaySong(OneSong);");
+fn what_is_not_played_is_named_with_its_row() {
+    let project = with_songs(&one_note("C-3 09 F E12"), "", "PlaySong(OneSong);");
     let said = project.nespc().arg("check").assert().success().get_output().stderr.clone();
     let said = String::from_utf8(said).unwrap();
-    assert!(said.contains("W6072]: the driver does not play `H12`, at row 02 of pattern 00 in \"One\""), "{said}");
-    assert!(said.contains("songs.txt:20:34"), "{said}");
+    assert!(said.contains("W6072]: the driver does not play `E12`, at row 02 of pattern 00 in \"One\""), "{said}");
+    assert!(said.contains("no instrument `09`, at row 02") && said.contains("songs.txt:20:34"), "{said}");
 }
 
 #[test]
@@ -148,7 +168,6 @@ fn faults_are_refused_with_their_place() {
     let good = module(&one_note("C-3 00 F ..."));
     let faults = [
         (good.replace("C-3 00", "H-3 00"), "this is no note", ":20:25"),
-        (good.replace("C-3 00", "C-3 09"), "no instrument 09", ":20:29"),
         (good.replace("C-3 00 F ...", "C-3 00 F 1é"), "this is no effect", ":20:34"),
         (good[..good.len() - 8].into(), "the line ends where", ":21:"),
         (good.replace("EXPANSION 0", "EXPANSION 1"), "expansion sound chip", ":5:1"),
@@ -187,9 +206,11 @@ fn no_damage_to_a_file_makes_the_importer_panic() {
         for _ in 0..2 {
             damaged[random.usize(..words.len())] = words[random.usize(..words.len())];
         }
-        let Ok(module) = Module::parse(Text { file: Default::default(), whole: &damaged.join(" ") }) else { continue };
-        let pieces =
-            performance::song(&module, &module.tracks[0]).map(|parts| [sound::score::Piece { module: &module, parts }]);
+        let Ok(module) = famitracker::parse(Text { file: Default::default(), whole: &damaged.join(" ") }) else {
+            continue;
+        };
+        let pieces = performance::song(&module, &module.tracks[0])
+            .map(|parts| [sound::score::Piece { module: &module, parts, is_effect: false }]);
         assert!(pieces.is_err() || !sound::score::Score::new(&pieces.unwrap()).bytes.is_empty());
     }
 }

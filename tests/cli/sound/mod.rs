@@ -142,7 +142,7 @@ fn registers(rom: &[u8], frames: usize) -> Vec<[u8; 0x18]> {
             return registers;
         }
         for address in console.take_writes().filter(|address| (0x4000..0x4014).contains(address)) {
-            assert_eq!(console.peek(instruction), 0x8D, "the driver writes with `sta`");
+            assert!(matches!(console.peek(instruction), 0x8D | 0x99), "the driver writes with `sta`");
             registers[usize::from(address - 0x4000)] = console.registers().accumulator();
         }
     };
@@ -151,4 +151,15 @@ fn registers(rom: &[u8], frames: usize) -> Vec<[u8; 0x18]> {
 
 fn period(registers: &[u8], channel: usize) -> i32 {
     i32::from(registers[4 * channel + 2]) + 256 * i32::from(registers[4 * channel + 3] & 7)
+}
+
+/// A channel's tone and pitch as the importer counts them, or zeros if it is silent.
+fn sounding(registers: &[u8], channel: usize) -> (u8, i32) {
+    let control = registers[4 * channel];
+    match (control & 15, channel) {
+        (0, _) => (0, 0),
+        (volume, 2) => (volume, period(registers, 2)),
+        (volume, 3) => (volume | registers[14] >> 7 << 4, i32::from(!registers[14] & 15)),
+        (volume, _) => (volume | control >> 6 << 4, period(registers, channel)),
+    }
 }

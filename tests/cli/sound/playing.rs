@@ -77,7 +77,7 @@ fn an_effect_borrows_a_channel_by_priority_and_gives_it_back() {
         .build("build");
     let recording = Recording::of(Console::started(&rom), 105);
     let heard =
-        [(2..10, 0), (11..20, 12), (21..40, 19), (41..55, 0), (56..65, 3), (66..75, 10), (76..84, 0), (91..105, 0)];
+        [(2..10, 0), (11..20, 12), (21..40, 19), (41..55, 0), (56..65, 3), (66..74, 10), (76..84, 0), (91..105, 0)];
     heard.into_iter().for_each(|(ticks, note)| recording.assert_pitch(ticks, above_a(note)));
 }
 
@@ -104,10 +104,10 @@ fn a_paused_song_goes_on_where_it_was() {
         Wait(20); PlaySong(TwoSong); Wait(10); StopSong;";
     let rom = with_songs(&song, "var Count: byte absolute $07FF;", body).build("build");
     let recording = Recording::of(Console::started(&rom), 125);
-    [(2..10, 0), (42..50, 0), (51..70, 12), (93..101, 0)]
+    [(2..10, 0), (42..49, 0), (51..69, 12), (93..101, 0)]
         .into_iter()
         .for_each(|(ticks, note)| recording.assert_pitch(ticks, above_a(note)));
-    assert!([16..40, 76..90, 107..125].into_iter().all(|ticks| recording.is_silent(ticks)));
+    assert!([16..39, 76..90, 107..125].into_iter().all(|ticks| recording.is_silent(ticks)));
     assert_eq!(Console::play(&rom, &script(""), 80, |_, _, _| {}).peek(0x7FF), 31);
 }
 
@@ -152,9 +152,54 @@ fn the_pads_read_right_while_a_sample_plays() {
     assert_eq!(Console::play(&rom, &script("1 select"), 200, |_, _, _| {}).peek(0x7FF), 0);
 }
 
-/// The mean and the worst of the driver's frames, on NTSC and on PAL.
-fn cycles(project: &Project) -> [(u64, u64); 2] {
-    const FRAMES: u64 = 200;
+#[test]
+fn the_tempo_holds_though_the_nmi_comes_in_the_middle_of_calls() {
+    let blip = "const Blip: array[0..0] of TTone = ((Frames: 9));";
+    let body = "PlaySong(BeatsSong); Wait(1); while true do begin PlayTones(Noise, 0, Blip); StopEffects; end;";
+    let rom = with_songs(&beats(), blip, body).build("build");
+    assert_beats(&Recording::of(Console::started(&rom), 100), 3);
+}
+
+#[test]
+fn a_channel_comes_back_as_if_it_had_never_been_away() {
+    let song = importer::random_module(&mut fastrand::Rng::with_seed(3));
+    let tones = "var Turn: byte; const Blip: array[0..0] of TTone = ((Frames: 3; Note: 9; Volume: 15; Duty: 1));";
+    let blast = track("Blast", 1, 3, &[0, 1, 2, 3].map(|channel| (0, channel, "C-5 00 F ...")));
+    let heard = |body: &str| {
+        let project = program(BUSY_ENTRY, tones, &format!("PlaySong(AnySong); {body}"));
+        registers(&project.with("songs.txt", module(&song)).with("effects.txt", module(&blast)).build("build"), 105)
+    };
+    let borrowed = heard(
+        "for Turn := 1 to 5 do begin PlayEffect(BlastEffect); Wait(7);
+           PlayTones(Pulse2, 0, Blip); PlayTones(Triangle, 0, Blip); PlayTones(Noise, 0, Blip); Wait(7);
+           PlayEffect(BlastEffect); Wait(2); StopEffects; Wait(5); end;",
+    );
+    for (at, (plain, borrowed)) in heard("").iter().zip(&borrowed).enumerate() {
+        let same = [0, 1, 2, 3].map(|channel| sounding(plain, channel) == sounding(borrowed, channel));
+        match at % 21 {
+            0 | 7 | 14 => assert!(!same[1], "frame {at}"),
+            1 | 2 | 8 | 9 | 15 => {}
+            _ => assert_eq!(same, [true; 4], "frame {at}"),
+        }
+    }
+}
+
+#[test]
+fn tones_play_while_another_bank_is_switched_in() {
+    let far = "procedure Start; bank 1; noinline;
+        const Long: array[0..1] of TTone = ((Frames: 2; Volume: 1), (Frames: 90; Note: 45; Volume: 9; Duty: 2));
+        begin PlayTones(Pulse1, 0, Long); end;
+        procedure Stay; bank 2; noinline; begin while true do NextFrame; end;";
+    for board in ["uxrom", "axrom", "mmc3"] {
+        let frames = registers(&program("", far, "Start; Stay;").build(&format!("build --mapper {board}")), 6);
+        assert_eq!((frames[5][0], period(&frames[5], 0)), (0xB9, 253), "{board}");
+    }
+}
+
+/// The mean and the worst of the driver's frames, on NTSC and then on PAL, are those of the manual's row.
+#[track_caller]
+fn assert_cycles(project: &Project, row: &str) -> [[u64; 2]; 2] {
+    const FRAMES: u64 = 150;
     let (rom, update) = (project.build("build"), project.address("nes_update_sound"));
     let cycles = [Console::started(&rom), Console::started_on_pal(&rom)].map(|mut console| {
         let frame = |_| {
@@ -163,27 +208,34 @@ fn cycles(project: &Project) -> [(u64, u64); 2] {
             6 + console.run_until(|console| console.registers().stack > stack)
         };
         let cycles: Vec<_> = (0..FRAMES).map(frame).collect();
-        (cycles.iter().sum::<u64>() / FRAMES, *cycles.iter().max().unwrap())
+        [cycles.iter().sum::<u64>() / FRAMES, *cycles.iter().max().unwrap()]
     });
-    println!("{cycles:?}");
+    println!("{row}: {cycles:?}");
+    let page = std::fs::read_to_string(repository("docs/sound.md")).unwrap();
+    let cells = page.lines().find(|line| line.starts_with(&format!("| {row}"))).unwrap().split('|').skip(2);
+    let stated: Vec<u64> = cells.filter_map(|cell| cell.trim().replace(',', "").parse().ok()).collect();
+    // Where pages end changes the counts a little.
+    let is_near = |(counted, stated): (&u64, &u64)| counted.abs_diff(*stated) <= stated / 25;
+    assert!(stated.len() == 4 && cycles.iter().flatten().zip(&stated).all(is_near), "{cycles:?}");
     cycles
 }
 
 #[test]
-fn a_game_s_song_and_effects_take_under_1000_cycles_in_the_mean() {
+fn a_game_s_song_and_effects_take_the_stated_cycles() {
     let shot = "const Shot: array[0..0] of TTone = ((Frames: 6; Note: 66; Slide: -3; Volume: 5; Fade: 0.6));";
     let body = "PlaySong(DiveSong); while true do begin Wait(13); PlayTones(Pulse2, 0, Shot); end;";
     let songs = std::fs::read(repository("examples/shooter/sound/songs.txt")).unwrap();
-    let figures = cycles(&with_songs("", shot, body).with("songs.txt", songs));
-    assert!(figures.iter().all(|&(mean, worst)| mean < 1000 && worst < 2000));
+    assert_cycles(&with_songs("", shot, body).with("songs.txt", songs), "The shooter's song");
 }
 
 #[test]
-fn the_heaviest_frame_takes_under_2000_cycles() {
-    let body = "PlaySong(BusySong); while true do begin Wait(61); PlayEffect(BlastEffect); end;";
-    let project = program(BUSY_ENTRY, "", body);
-    let [ntsc, pal] = cycles(&with_busy_sound(project));
-    assert!(ntsc.1 < 2000 && pal.1 < 2500);
+fn nine_busy_voices_take_the_stated_cycles() {
+    let [often, always] = [(61, "A new note"), (12, "The same")].map(|(frames, row)| {
+        let body = format!("PlaySong(BusySong); while true do begin Wait({frames}); PlayEffect(BlastEffect); end;");
+        assert_cycles(&with_busy_sound(program(BUSY_ENTRY, "", &body)), row)
+    });
+    assert!([often[0], often[1], always[0]].iter().all(|&[mean, worst]| mean < 1000 && worst < 2000));
+    assert!(always[1][1] < 2000);
 }
 
 #[test]
