@@ -44,6 +44,9 @@ fn is_played(letter: char, number: u8, channel: usize) -> bool {
     }
 }
 
+/// A word that is left out, the cause, and the cure.
+type Unplayed<'a> = (&'a str, &'static str, &'static str);
+
 struct Parser<'a> {
     text: Text<'a>,
     module: Module,
@@ -233,8 +236,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// With the words that it leaves out, each with the cause and the cure.
-    fn cell(&mut self, channel: usize) -> Result<(Cell, Vec<(&'a str, &'static str, &'static str)>)> {
+    fn cell(&mut self, channel: usize) -> Result<(Cell, Vec<Unplayed<'a>>)> {
         self.words.colon()?;
         let note = self.words.column("a note")?.map(|word| self.note(word, channel)).transpose()?;
         let (mut cell, mut unplayed) = (Cell { note, ..Cell::default() }, Vec::new());

@@ -74,6 +74,13 @@ fn a_fork_s_export_plays_with_its_grooves() {
 }
 
 #[test]
+fn the_triangle_s_counter_shortens_every_note_from_there_on() {
+    let song = track("Bass", 2, 6, &[(0, 2, "A-3 00 . S88"), (1, 2, "C-3 00 . ...")]);
+    let frames = registers(&with_songs(&song, "", "PlaySong(BassSong);").build("build"), 12);
+    assert_eq!(frames.chunk_by(|a, b| a[8] == b[8]).map(<[_]>::len).collect::<Vec<_>>(), [2, 4, 2, 4]);
+}
+
+#[test]
 fn a_module_for_pal_keeps_its_tempo_and_its_envelopes_their_length() {
     let fade = "MACHINE 1\nMACRO 0 0 -1 -1 0 : 9 9 9 9 9 9 9 9 9 9 0\nINST2A03 2 0 -1 -1 -1 -1 \"short\"\n";
     let song = format!("{fade}{}", track("Slow", 5, 6, &[(0, 0, "A-3 02 F ...")]));
