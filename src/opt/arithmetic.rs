@@ -334,7 +334,14 @@ pub fn call_routines(
             (BinOp::Div | BinOp::Mod, _) => {
                 let (bytes, divisor_bytes, divisor_is_small) =
                     (range.bytes().min(8), other.bytes().min(8), other.bits() % 8 != 0);
-                let variant = |is_fast| Routine::Divide { bytes, divisor_bytes, divisor_is_small, is_fast };
+                let wraps_round = op == BinOp::Mod && bytes <= divisor_bytes + 1 && other.single().is_none();
+                let variant = |is_fast| Routine::Divide {
+                    bytes,
+                    divisor_bytes,
+                    divisor_is_small,
+                    is_fast,
+                    expects_less: is_fast && wraps_round,
+                };
                 let (saved, added) = (FAST_DIVISION_SAVES * bytes as f32 * weights[block], FAST_DIVISION_BYTES * bytes);
                 let routine = variant(
                     routines.made.contains_key(&variant(true)) || wallet.buy(saved, added, || "faster division".into()),

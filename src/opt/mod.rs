@@ -246,7 +246,7 @@ impl Late<'_> {
             Ranges::of(function)
         };
         let mut ranges = Ranges::of(function);
-        if self.wallet.for_speed && strength::page_loops(function, &ranges.cfg) {
+        if self.wallet.for_speed && strength::page_loops(function, &ranges) {
             ranges = refresh(function, objects);
         }
         for _ in 0..2 {

@@ -23,6 +23,8 @@ pub enum Routine {
         divisor_bytes: u32,
         divisor_is_small: bool,
         is_fast: bool,
+        /// The dividend is likely to be less than the divisor, as in `(Frame + 1) mod Count`.
+        expects_less: bool,
     },
     Shift {
         op: BinOp,
@@ -93,7 +95,7 @@ fn write(routine: Routine, has_multiplier: bool, remainder: ObjectId, span: Span
         }
         Routine::Multiply { .. } => multiply(&mut builder, [ty, other], left, right),
         Routine::Shift { op, .. } => shift(&mut builder, op, ty, left, right),
-        Routine::Divide { divisor_is_small, is_fast, .. } => {
+        Routine::Divide { divisor_is_small, is_fast, expects_less, .. } => {
             let divide = |block, divisor, divisor_type, divisor_is_small, builder: &mut Builder| {
                 Division { builder, block, divisor, divisor_type, divisor_is_small }.all(
                     ty,
@@ -103,8 +105,7 @@ fn write(routine: Routine, has_multiplier: bool, remainder: ObjectId, span: Span
                 )
             };
             let mut start = Function::ENTRY;
-            // As in `(Frame + 1) mod Count`.
-            if is_fast {
+            if expects_less {
                 let is_less = builder.binary(BinOp::Lt, left, right);
                 let less;
                 (less, start) = branch(&mut builder, start, is_less);

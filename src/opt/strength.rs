@@ -5,33 +5,67 @@ use super::counter::{Counter, counters};
 use super::edit::{
     Builder, add_ranged_param, arguments, copy_blocks, defining_blocks, map_operands, operands_in, with_constant,
 };
+use super::memory::bounds;
 use super::ranges::Ranges;
 use crate::ir::{BinOp, Cfg, Function, Int, LoopId, Op, Range, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 const SHORTEST_PAGE: u32 = 16;
 
+/// How a loop's turns fall into pages.
+enum Pages {
+    Equal {
+        page: Int,
+        trips: Int,
+    },
+    /// Whole pages, and then what is left, up to a limit that is known only at run time.
+    UpTo {
+        limit: Value,
+        most_trips: Int,
+    },
+}
+
 /// Tells whether anything changed.
-pub fn page_loops(function: &mut Function, cfg: &Cfg) -> bool {
-    let mut changed = false;
+pub fn page_loops(function: &mut Function, ranges: &Ranges) -> bool {
+    let (cfg, mut changed) = (&ranges.cfg, false);
     for id in cfg.loops.keys().filter(|&id| cfg.loops[id].innermost) {
-        for counter in counters(function, cfg, id) {
-            let is_plain = counter.step == 1
-                && counter.wrap.is_none()
-                && counter.test.is_some_and(|test| Some(test.stay) == cfg.latch(id));
-            let trips = counter.trips(function).filter(|&trips| is_plain && trips > 256).unwrap_or(1);
-            if let Some(page) = (SHORTEST_PAGE..=256).rev().find(|page| trips % page == 0) {
-                nest(function, cfg, id, &counter, page.into(), trips.into());
-                changed = true;
-                break;
-            }
+        let paged =
+            counters(function, cfg, id).into_iter().find_map(|it| Some((pages(function, ranges, id, &it)?, it)));
+        if let Some((pages, counter)) = paged {
+            nest(function, cfg, id, &counter, pages);
+            changed = true;
         }
     }
     changed
 }
 
+fn pages(function: &Function, ranges: &Ranges, id: LoopId, counter: &Counter) -> Option<Pages> {
+    let cfg = &ranges.cfg;
+    let test =
+        counter.test.filter(|test| Some(test.stay) == cfg.latch(id) && counter.step == 1 && counter.wrap.is_none())?;
+    if let Some(trips) = counter.trips(function) {
+        let page = (SHORTEST_PAGE..=256).rev().find(|page| trips > 256 && trips % page == 0)?;
+        return Some(Pages::Equal { page: page.into(), trips: trips.into() });
+    }
+    let (first, Op::Binary(BinOp::Lt, param, limit)) =
+        (function.as_constant(counter.start)?, &function[test.condition])
+    else {
+        return None;
+    };
+    let blocks = || cfg.loops[id].blocks.iter().map(|&block| &function.blocks[block]);
+    let is_own = blocks().any(|data| data.params.contains(limit) || data.insts.contains(limit));
+    // Pages take time to set up, and repay it only where they save a pointer on each turn.
+    let mut places = blocks().flat_map(|data| &data.insts).filter_map(|&value| function[value].place());
+    let goes_far = places.any(|place| place.indexes.iter().any(|index| bounds(index).count() > 256));
+    let last = ranges.at(*limit, cfg.preheader(id)?).plus(-first);
+    let suits =
+        *param == counter.param && test.stays_if && !is_own && goes_far && function.as_constant(*limit).is_none();
+    (suits && last.within(Type::WORD.range()) && last.high > 255 && ranges.at(counter.param, test.block).count() > 256)
+        .then_some(Pages::UpTo { limit: *limit, most_trips: last.high + 1 })
+}
+
 /// The counter becomes the sum of a page's start, which an outer loop steps, and a byte.
-fn nest(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, page: Int, trips: Int) {
+fn nest(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, pages: Pages) {
     let (header, test) = (cfg.loops[id].header, counter.test.expect("it is counted"));
     let (preheader, span) = (cfg.preheader(id).expect("it is counted"), function.blocks[test.block].span);
     let (outer, outer_test) = (function.add_block(span), function.add_block(span));
@@ -44,20 +78,37 @@ fn nest(function: &mut Function, cfg: &Cfg, id: LoopId, counter: &Counter, page:
         entering.push(copy);
     }
     // The start is kept in pages, so that a whole page leaves its low byte constant.
+    let (page, trips) = match pages {
+        Pages::Equal { page, trips } => (page, trips),
+        Pages::UpTo { most_trips, .. } => (256, most_trips + 255),
+    };
     let (unit, step) = if page == 256 { (256, 1) } else { (1, page) };
-    let last = (trips - page) / unit;
     let (start, byte) = (
-        add_ranged_param(function, outer, Range::new(0, last)),
+        add_ranged_param(function, outer, Range::new(0, (trips - page) / unit)),
         add_ranged_param(function, header, Range::new(0, page - 1)),
     );
     let mut builder = Builder::new(function, span);
     let zero = builder.constant(0);
     entering.push(zero);
+    let (mut last_start, mut last_byte, mut top) =
+        (builder.constant((trips - page) / unit), builder.constant(page - 1), outer);
+    if let Pages::UpTo { limit, .. } = pages {
+        let last = builder.with(BinOp::Add, limit, -first);
+        let left = builder.wrap(Type::BYTE, last);
+        last_start = builder.with(BinOp::Shr, last, 8);
+        builder.append_to(preheader);
+        let [whole, part, join] = [(); 3].map(|()| builder.function.add_block(span));
+        let is_whole = builder.binary(BinOp::Lt, start, last_start);
+        builder.finish(outer, Terminator::Branch(is_whole, whole, part));
+        builder.finish(whole, Terminator::Jump(join, vec![last_byte]));
+        builder.finish(part, Terminator::Jump(join, vec![left]));
+        (last_byte, top) = (add_ranged_param(builder.function, join, Range::BYTE), join);
+    }
     let scaled = builder.with(BinOp::Mul, start, unit);
-    builder.finish(outer, Terminator::Jump(header, entering));
-    let more = builder.with(BinOp::Lt, byte, page - 1);
+    builder.finish(top, Terminator::Jump(header, entering));
+    let more = builder.binary(BinOp::Lt, byte, last_byte);
     builder.finish(test.block, Terminator::Branch(more, test.stay, outer_test));
-    let more = builder.with(BinOp::Lt, start, last);
+    let more = builder.binary(BinOp::Lt, start, last_start);
     builder.finish(outer_test, Terminator::Branch(more, outer_latch, test.exit));
     for (latch, own, step) in [(test.stay, byte, 1), (outer_latch, start, step)] {
         let next = builder.with(BinOp::Add, own, step);

@@ -39,7 +39,7 @@ fn run(types: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
     let source = format!(
         "program Operators;
          var Turn: byte absolute {ROUND}; InA: {a} absolute {at_a}; InB: {b} absolute {at_b}; {variables}
-         procedure Compute(A: {a}; B: {b}); var N: smallint; begin {statements} end;
+         procedure Compute(A: {a}; B: {b}); var N: smallint; Large: array[-3..899] of byte; begin {statements} end;
          begin while true do begin Compute(InA, InB); inc(Turn); end; nes.run; end."
     );
     for build in BUILDS {
@@ -245,7 +245,7 @@ fn run_on_snes([a, b]: [&str; 2], checks: &[Check], inputs: &[[i64; 2]]) {
          type TRow = record {fields} end;
          const Left: array[0..{last}] of {a} = ({}); Right: array[0..{last}] of {b} = ({});
          var Done: boolean absolute $1FFF; Rows: array[0..{last}] of TRow absolute $7F0000; Row: TRow; I: word;
-         procedure Compute(A: {a}; B: {b}); var N: smallint; begin {statements} end;
+         procedure Compute(A: {a}; B: {b}); var N: smallint; Large: array[-3..899] of byte; begin {statements} end;
          begin for I := 0 to {last} do begin Compute(Left[I], Right[I]); Rows[I] := Row; end; Done := true; end.",
         lists[0], lists[1]
     );
@@ -310,10 +310,18 @@ fn signed_numbers_at_their_limits() {
         let turns = move |a: i64, b: i64| if b - a < 600 { (b - a + 1 - first).max(0) } else { 0 };
         checks.push(Check { statement, ..check("word", "", turns) });
     }
+    for first in [0, 1, -3] {
+        let statement = format!(
+            "# := 0; if B < 300 then for N := {first} to 3 * B do Large[N] := lo(N + A);
+             if B < 300 then for N := {first} to 3 * B do # := # + Large[N] + N"
+        );
+        let sum = move |a, b: i64| if b < 300 { (first..=3 * b).map(|n: i64| ((n + a) & 255) + n).sum() } else { 0 };
+        checks.push(Check { statement, ..check("longint", "", sum) });
+    }
     for types in [["smallint", "smallint"], ["shortint", "shortint"], ["smallint", "shortint"]] {
         let edges = |ty| {
             let limit = 1 << (8 * bytes_of(ty) - 1);
-            let all = [-limit, 1 - limit, -257, -128, -17, -1, 0, 1, 29, 127, 256, limit - 2, limit - 1];
+            let all = [-limit, 1 - limit, -257, -128, -17, -1, 0, 1, 29, 85, 127, 256, limit - 2, limit - 1];
             all.into_iter().filter(move |edge| (-limit..limit).contains(edge))
         };
         let inputs: Vec<_> = edges(types[0]).flat_map(|a| edges(types[1]).map(move |b| [a, b])).collect();

@@ -272,3 +272,11 @@ fn a_wait_at_the_top_of_a_loop_stays_a_loop_of_its_own() {
     let header = ir.lines().take_while(|line| !line.ends_with(".A")).last();
     assert!(header.is_some_and(|header| header.ends_with("():")), "{ir}");
 }
+
+#[test]
+fn a_long_loop_of_unknown_length_goes_by_pages() {
+    let declarations = "var Large: array[0..999] of byte; I: word; Count: word absolute $6004; Fill: byte;";
+    let body = "Fill := A; for I := 0 to Count - 1 do Large[I] := Fill; C := Large[B * 3];";
+    let code = instructions(&with_ports(declarations, body), "");
+    assert!(code.contains("sta (pointer0),y\niny\ncpy ") || code.contains("dey\nsta (pointer0),y\nbne"), "{code}");
+}
