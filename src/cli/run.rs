@@ -48,8 +48,8 @@ impl Run {
         if frames.is_some() || *battery || [input, screenshot, gif, wav].iter().any(|path| path.is_some()) {
             return with_game(&self.request, |game, options| {
                 let (script, frames) = self.playback.read(game)?;
-                let (files, played) =
-                    headless::play(game, &script, frames, &self.captures, battery_of(options), &self.emulation);
+                let battery = battery_of(options, game.target);
+                let (files, played) = headless::play(game, &script, frames, &self.captures, battery, &self.emulation);
                 let written = driver::write(&files, &self.playback.inputs(options));
                 played.and(written).map(|()| String::new())
             });
@@ -63,8 +63,8 @@ impl Run {
                     let more = if game.target == Target::Snes { window::SNES_KEYS_HELP } else { "" };
                     write!(io::stderr(), "Keys: {more}{}.\n{silence}", window::KEYS_HELP).ok();
                 };
-                window::play(game, &title(options), &mut battery_of(options), &self.emulation, greet)
-                    .map(|()| String::new())
+                let mut battery = battery_of(options, game.target);
+                window::play(game, &title(options), &mut battery, &self.emulation, greet).map(|()| String::new())
             }),
         }
     }
@@ -115,8 +115,8 @@ pub fn title(options: &Options) -> String {
     options.output_path().file_stem().unwrap_or_default().display().to_string()
 }
 
-fn battery_of(options: &Options) -> Battery {
-    Battery::beside(&if is_rom(&options.source) { options.source.clone() } else { options.output_path() })
+fn battery_of(options: &Options, target: Target) -> Battery {
+    Battery::beside(&if is_rom(&options.source) { options.source.clone() } else { options.output_path() }, target)
 }
 
 fn is_rom(path: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::diag::Diagnostic;
 use crate::driver::{self, Output, disk};
+use crate::target::Target;
 use std::path::{Path, PathBuf};
 
 const BANK_BYTES: usize = 0x2000;
@@ -14,8 +15,8 @@ pub struct Battery {
 }
 
 impl Battery {
-    pub fn beside(rom: &Path) -> Self {
-        Self { path: rom.with_extension("sav"), kept: Vec::new() }
+    pub fn beside(rom: &Path, target: Target) -> Self {
+        Self { path: rom.with_extension(target.save_extension), kept: Vec::new() }
     }
 
     /// Fills the RAM from the file, if there is one. A cartridge with no battery has no such RAM.

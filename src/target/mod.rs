@@ -27,6 +27,8 @@ pub struct Console {
     /// As `--target` has it, and as it starts the built-in calls and the runtime's symbols.
     pub name: &'static str,
     pub extension: &'static str,
+    /// That of a file of battery RAM, as the console's emulators have it.
+    pub save_extension: &'static str,
     pub cpu: crate::isa::Cpu,
     pub last_address: u32,
     /// What the summary calls the RAM that large variables move to.

@@ -145,6 +145,9 @@ fn run_keeps_the_battery_beside_the_rom_and_test_leaves_it_alone() {
     (0..2).for_each(|_| project.run(&format!("nespc {run} --battery")));
     let saved = project.read("game.sav");
     project.run("nespc test game.pas --mapper mmc3");
+    let project = project.with("other/game.pas", source.replace("nes.", "snes."));
+    project.run("nespc run other/game.pas -o game.sfc --target snes --frames 3 --battery");
+    assert!(project.read("game.srm").iter().any(|&byte| byte != 0 && byte != 0xFF));
     assert!(saved.len() == 8192 && saved == project.read("game.sav"));
     assert!(project.refusal(&format!("{run} --battery")).contains("E8003"));
 

@@ -14,6 +14,7 @@ pub mod timing;
 pub static CONSOLE: super::Console = super::Console {
     name: "nes",
     extension: "nes",
+    save_extension: "sav",
     cpu: crate::isa::Cpu::M6502,
     last_address: 0xFFFF,
     further_ram: "cart RAM",

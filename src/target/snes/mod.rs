@@ -10,6 +10,7 @@ pub mod sheets;
 pub static CONSOLE: super::Console = super::Console {
     name: "snes",
     extension: "sfc",
+    save_extension: "srm",
     cpu: crate::isa::Cpu::W65816,
     last_address: 0xFF_FFFF,
     further_ram: "work RAM",
