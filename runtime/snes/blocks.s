@@ -1,13 +1,15 @@
 ; Fills and copies for compiled code, which is their only caller. Each takes its target in work RAM in A, X and Y.
 
 .include "nespc.inc"
-.export snes_fill_block, snes_copy_block, snes_block
+.export snes_fill_block, snes_copy_block, snes_copy_block_downward, snes_block
 
 ; The first consoles can crash when a DMA ends as an HDMA starts, so a program with splits leaves this to the processor.
 SNES_BLOCKS_BY_DMA = .not .defined(SNES_WITH_BANDS)
 SNES_BLOCK_CHANNEL = 5
 ; A DMA holds the NMI up, and so takes a line and a half at a time.
 SNES_BLOCK_STEP = 256
+SNES_OPCODE_MVN = $54
+SNES_OPCODE_MVP = $44
 
 .struct SnesBlock
         count   .word
@@ -17,7 +19,7 @@ SNES_BLOCK_STEP = 256
 .segment "BSS"
 snes_block:         .tag SnesBlock
 snes_block_target:  .res 2
-; mvn has its banks in the instruction, which is therefore made here, with an rts after it.
+; mvn and mvp have their banks in the instruction, which is therefore made here, with an rts after it.
 snes_block_mover:   .res 4
 
 .segment "CODE"
@@ -79,6 +81,13 @@ done:   rts
         jmp snes_move_block
 .endproc
 
+; The source and the target are given by their last bytes.
+.proc snes_copy_block_downward
+        jsr snes_aim_block
+        lda #::SNES_OPCODE_MVP
+        bra snes_run_mover
+.endproc
+
 .proc snes_aim_block
         sta snes_block_target
         stx snes_block_target+1
@@ -90,7 +99,12 @@ done:   rts
 .endproc
 
 .proc snes_move_block
-        lda #$54
+        lda #::SNES_OPCODE_MVN
+        ; Falls through.
+.endproc
+
+; Takes the opcode in A.
+.proc snes_run_mover
         sta snes_block_mover
         lda snes_block+SnesBlock::source+2
         sta snes_block_mover+2

@@ -20,6 +20,8 @@ pub const BLOCK_SYMBOL: &str = "snes_block";
 struct Runtime {
     fill: FunctionId,
     copy: FunctionId,
+    /// Takes the last bytes of the source and the target.
+    copy_downward: FunctionId,
     block: ObjectId,
 }
 
@@ -48,7 +50,7 @@ struct Write {
 
 struct Transfer {
     counter: Counter,
-    /// The loop's turns are this value, plus this number, less the counter's start.
+    /// The loop's turns are the way from the counter's start to this value, plus this number.
     turns: (Value, Int),
     /// Each stands for as many neighbours as its stride.
     runs: Vec<Write>,
@@ -77,13 +79,14 @@ pub fn call_transfers(program: &mut Program) -> bool {
 }
 
 fn declare_runtime(program: &mut Program) -> Runtime {
-    let [fill, copy] = ["snes_fill_block", "snes_copy_block"].map(|symbol| {
-        let mut routine = Function::new(symbol, Default::default(), &[Type::WORD, Type::BYTE], None);
-        routine.linkage = Linkage::External { symbol: symbol.into(), cdecl: false };
-        program.functions.push(routine)
-    });
+    let [fill, copy, copy_downward] =
+        ["snes_fill_block", "snes_copy_block", "snes_copy_block_downward"].map(|symbol| {
+            let mut routine = Function::new(symbol, Default::default(), &[Type::WORD, Type::BYTE], None);
+            routine.linkage = Linkage::External { symbol: symbol.into(), cdecl: false };
+            program.functions.push(routine)
+        });
     let block = Object::new("block", Default::default(), 5, Storage::External(BLOCK_SYMBOL.into()));
-    Runtime { fill, copy, block: program.objects.push(block) }
+    Runtime { fill, copy, copy_downward, block: program.objects.push(block) }
 }
 
 struct Study<'a> {
@@ -102,7 +105,7 @@ impl Study<'_> {
     fn transfer(&self) -> Option<Transfer> {
         let (function, cfg) = (self.function, &self.ranges.cfg);
         let found = &cfg.loops[self.id];
-        let counter = counters(function, cfg, self.id).pop().filter(|it| it.step == 1 && found.innermost)?;
+        let counter = counters(function, cfg, self.id).pop().filter(|it| it.step.abs() == 1 && found.innermost)?;
         let test = counter.test.filter(|_| function.blocks[found.header].params.len() == 1)?;
         let (mut writes, mut is_before_test) = (Vec::new(), None);
         for &block in &found.blocks {
@@ -126,8 +129,13 @@ impl Study<'_> {
         let (limit, beyond) = self.last_turn(&counter)?;
         let turns = (limit, beyond + Int::from(is_before_test?));
         let range = |value| self.ranges.at(value, cfg.preheader(self.id).expect("a counter has a start"));
-        let count = range(limit).plus(turns.1).apply(BinOp::Sub, range(counter.start));
-        let runs = runs(writes)?;
+        let (low, high) = ends(&counter, limit);
+        let count = range(high).plus(turns.1).apply(BinOp::Sub, range(low));
+        // The processor's block moves go a byte at a time in either direction, as such a loop does, so it may overlap.
+        let runs = match &writes[..] {
+            [Write { target: Lane { stride: 1, .. }, content: Content::Copy(_) }] => writes,
+            _ => runs(writes).filter(|_| counter.step == 1)?,
+        };
         let shortest = if count.single().is_some() { SHORTEST } else { SHORTEST_LIMIT };
         let is_long = runs.iter().all(|run| count.high * Int::from(run.target.stride) >= shortest);
         let outside = || cfg.order.iter().filter(|&&block| !cfg.in_loop(block, self.id));
@@ -135,7 +143,7 @@ impl Study<'_> {
         (is_long && count.low >= is_before_test?.into() && is_closed()).then_some(Transfer { counter, turns, runs })
     }
 
-    /// The counter when the loop leaves: a value, plus a number.
+    /// The counter when the loop leaves: a value, and a number of steps beyond it.
     fn last_turn(&self, counter: &Counter) -> Option<(Value, Int)> {
         let test = counter.test?;
         let Op::Binary(op, left, right) = self.function[test.condition] else { return None };
@@ -146,12 +154,13 @@ impl Study<'_> {
             _ if tested == counter.next => 1,
             _ => return None,
         };
-        let passes = match (op, test.stays_if, tested == left) {
+        let passes = match (op, test.stays_if, (tested == left) == (counter.step == 1)) {
             (BinOp::Lt, true, true) | (BinOp::Eq, false, _) => 0,
             (BinOp::Lt, false, false) => 1,
             _ => return None,
         };
-        let can_reach = counter.wrap.is_none_or(|ty| self.ranges.of_value(limit).plus(passes).within(ty.range()));
+        let can_reach =
+            counter.wrap.is_none_or(|ty| self.ranges.of_value(limit).plus(passes * counter.step).within(ty.range()));
         can_reach.then_some((limit, passes - lead))
     }
 
@@ -201,6 +210,11 @@ impl Study<'_> {
     }
 }
 
+/// A counter's start and its limit, the lower first.
+fn ends(counter: &Counter, limit: Value) -> (Value, Value) {
+    if counter.step == 1 { (counter.start, limit) } else { (limit, counter.start) }
+}
+
 /// The first write of each unbroken block, if all are in such blocks and their order cannot matter.
 fn runs(mut writes: Vec<Write>) -> Option<Vec<Write>> {
     let disturbs = |one: &Write, other: &Write| {
@@ -229,8 +243,10 @@ impl Transfer {
         let test = self.counter.test.expect("the loop was counted");
         let span = function.blocks[test.block].span;
         let mut builder = Builder::new(function, span);
-        let end = builder.with(BinOp::Add, self.turns.0, self.turns.1);
-        let turns = builder.binary(BinOp::Sub, end, self.counter.start);
+        let (low, high) = ends(&self.counter, self.turns.0);
+        let end = builder.with(BinOp::Add, high, self.turns.1);
+        let turns = builder.binary(BinOp::Sub, end, low);
+        let copy = if self.counter.step == 1 { runtime.copy } else { runtime.copy_downward };
         for Write { target, content } in &self.runs {
             let count = builder.with(BinOp::Mul, turns, target.stride.into());
             let mut fields = vec![(0, Type::WORD, count)];
@@ -247,10 +263,7 @@ impl Transfer {
                 builder.emit(Op::Store(ty, Place::object(runtime.block, offset), value));
             }
             let arguments = self.start_of(&mut builder, target, 0).into_iter().collect();
-            builder.emit(Op::Call(
-                if matches!(content, Content::Copy(_)) { runtime.copy } else { runtime.fill },
-                arguments,
-            ));
+            builder.emit(Op::Call(if matches!(content, Content::Copy(_)) { copy } else { runtime.fill }, arguments));
         }
         builder.finish(preheader, Terminator::Jump(test.exit, Vec::new()));
     }

@@ -84,6 +84,32 @@ fn blocks_are_filled_and_copied_by_the_runtime() {
     assert_eq!(["jsr snes_copy_block", "jsr snes_fill_block"].map(|call| assembly.matches(call).count()), [3, 6]);
 }
 
+#[test]
+fn overlapping_blocks_are_moved_in_the_order_of_their_loop() {
+    let text = "var Bytes: array[0..699] of byte; I: word;
+          Count: word = 513; volatile; Near: word = 3; volatile; Far: word = 40; volatile;
+        begin
+          for I := 0 to 699 do Bytes[I] := I mod 251;
+          move(Bytes[Near], Bytes[Far], Count);
+          move(Bytes[Far], Bytes[1], Count);
+          move(Bytes[Near], Bytes[Far], Count - 513);
+          move(Bytes[Near], Bytes[Far], Count - 512);
+          move(Bytes[600], Bytes[607], 90);
+          for I := 100 to 199 do Bytes[I + 5] := Bytes[I];
+          for I := 399 downto 300 do Bytes[I] := Bytes[I + 7];
+          I := Count;
+          while I > 450 do begin Bytes[I] := Bytes[I - 2]; dec(I); end;
+          for I := 0 to 699 do Answer := word(Answer * 3 + Bytes[I]);";
+    let mut bytes: Vec<u32> = (0..700).map(|at| at % 251).collect();
+    for (from, to, count) in [(3, 40, 513), (40, 1, 513), (3, 40, 1), (600, 607, 90)] {
+        bytes.copy_within(from..from + count, to);
+    }
+    (100..200).for_each(|at| bytes[at + 5] = bytes[at]);
+    (300..400).rev().for_each(|at| bytes[at] = bytes[at + 7]);
+    (451..=513).rev().for_each(|at| bytes[at] = bytes[at - 2]);
+    assert!(check(text, hash(bytes)).matches("jsr snes_copy_block_downward").count() >= 3);
+}
+
 /// The NMI comes at a different instruction of the loop each time.
 #[test]
 fn an_interrupt_disturbs_neither_words_nor_the_multiplier() {
