@@ -25,6 +25,8 @@ const
   Block = 16;
   NearMargin = 32;
   FarMargin = 96;
+  { After a jump of the camera, a search passes so many objects at a time. }
+  Leap = 12;
 
 type
   { A resting object has been released within reach. }
@@ -35,8 +37,8 @@ var
   CornerX, CornerY, Widest: smallint;
   { The objects are sorted from left to right, and those in reach lie from First to below Beyond. }
   First, Beyond: byte;
-  { What is left of this frame's sweep. }
-  Next, Stop: byte;
+  { Where this frame's sweep goes on. }
+  Next: byte;
   Sweeping: boolean;
   { The waiting objects in reach that the game has yet to take. }
   Untaken: byte;
@@ -57,12 +59,27 @@ begin
   Result := MapObject(Number).X;
 end;
 
-{ The number of the first object at or right of an edge, searched from a near one. }
-function FirstFrom(Edge: smallint; Guess: byte): byte;
+{ The number of the first object at or right of an edge, to within a step, searched from a near one. }
+function FirstFrom(Edge: smallint; Guess, Step: byte): byte; inline;
 begin
   Result := Guess;
-  while (Result > 0) and (LeftOf(Result - 1) >= Edge) do dec(Result);
-  while (Result < ObjectCount) and (LeftOf(Result) < Edge) do inc(Result);
+  while (Result >= Step) and (LeftOf(Result - Step) >= Edge) do dec(Result, Step);
+  while (byte(ObjectCount - Result) >= Step) and (LeftOf(Result + Step - 1) < Edge) do inc(Result, Step);
+end;
+
+function FindEdge(Edge: smallint; Guess: byte; Jumped: boolean): byte;
+begin
+  if Jumped then Guess := FirstFrom(Edge, Guess, Leap);
+  Result := FirstFrom(Edge, Guess, 1);
+end;
+
+{ For objects that have gone out of reach. }
+procedure Wake(From, Stop: byte);
+var
+  Each: byte;
+begin
+  for Each := From to Stop - 1 do
+    if States[Each] = Resting then States[Each] := Waiting;
 end;
 
 procedure NoticeNewMap;
@@ -79,27 +96,30 @@ begin
   First := 0;
   Beyond := 0;
   Sweeping := false;
-  { No block starts here, so a sweep follows. }
-  CornerX := 1;
+  { No block starts here or next to here, so a sweep follows as after a jump. }
+  CornerX := -FieldWidth;
 end;
 
-{ The sweep also covers what was in reach before, to wake the resting objects there. }
 function StartSweep: boolean;
 var
   X, Y: smallint;
+  OldFirst, OldBeyond: byte;
+  Jumped: boolean;
 begin
   X := CameraX and not (Block - 1);
   Y := CameraY and not (Block - 1);
   if (X = CornerX) and (Y = CornerY) and (Untaken = 0) then exit(false);
+  Jumped := word(X - CornerX + Block) > 2 * Block;
   CornerX := X;
   CornerY := Y;
   Untaken := 0;
+  OldFirst := First;
+  OldBeyond := Beyond;
+  First := FindEdge(smallint(X - NearMargin - Widest), First, Jumped);
+  Beyond := FindEdge(smallint(X + FieldWidth + Block + NearMargin), max(First, Beyond), Jumped);
+  Wake(OldFirst, min(OldBeyond, First));
+  Wake(max(OldFirst, Beyond), OldBeyond);
   Next := First;
-  Stop := Beyond;
-  First := FirstFrom(smallint(X - NearMargin - Widest), First);
-  Beyond := FirstFrom(smallint(X + FieldWidth + Block + NearMargin), Beyond);
-  Next := min(Next, First);
-  Stop := max(Stop, Beyond);
   Result := true;
 end;
 
@@ -111,7 +131,7 @@ begin
   Number := 0;
   if not Sweeping and not StartSweep then exit(false);
   Sweeping := true;
-  for Each := Next to Stop - 1 do
+  for Each := Next to Beyond - 1 do
     if States[Each] = Waiting then
     begin
       if not IsInReach(Each) then continue;
