@@ -4,7 +4,14 @@ uses Console, Art, Saves;
 
 var
   Dots: array[0..7] of sprite;
-  {$ifndef SNES} Blocks: array[0..1] of metasprite; {$endif}
+  Spares: array[0..3] of sprite; volatile;
+  {$ifdef SNES}
+  Color: word; volatile;
+  {$else}
+  Color: nes_color; volatile;
+  Blocks: array[0..1] of metasprite;
+  SpareDots: array[0..0] of metasprite; volatile;
+  {$endif}
   Box, Other: nes_rect;
   Progress: array[0..199] of byte; persistent;
 
