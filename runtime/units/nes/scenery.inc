@@ -33,14 +33,20 @@ end;
 
 procedure FillFromScenery(Place, Count, Column, Row: byte);
 var
-  Copy, Cell: byte;
+  Copy, Tile: byte;
 begin
   Copy := CopyNumbered(Row + 1);
-  for Cell := Place to Place + Count - 1 do
-  begin
-    if Copy < KeptRows then Run[Cell] := Kept[Copy, Column] else Run[Cell] := ScreenTile(Column, Row);
-    inc(Column);
-  end;
+  if (Copy = KeptRows) and (Scenery <> nil) then
+    repeat
+      dec(Count);
+      Run[byte(Place + Count)] := Scenery[((LongestRun * Row) or Column) + Count];
+    until Count = 0
+  else
+    repeat
+      dec(Count);
+      if Copy < KeptRows then Tile := Kept[Copy, byte(Column + Count)] else Tile := 0;
+      Run[byte(Place + Count)] := Tile;
+    until Count = 0;
 end;
 
 { A copy that is not in use, or that has become like the screen's row again. }

@@ -88,10 +88,11 @@ begin
   Result := smallint(ShownUppers[Patch] + PictureRows[ShownPictures[Patch]]);
 end;
 
-function ShowsIn(Patch: TPatch; Left, Upper, Right, Lower: smallint): boolean; inline;
+{ For an area that ends with this column and this row, and has so many more before them. }
+function ShowsIn(Patch: TPatch; Column, Row: smallint; Columns, Rows: byte): boolean; inline;
 begin
-  Result := (ShownUppers[Patch] < Lower) and (ShownLefts[Patch] < Right) and (ShownLower(Patch) > Upper) and
-    (ShownRight(Patch) > Left);
+  Result := (word(Row - ShownUppers[Patch]) < byte(Rows + PictureRows[ShownPictures[Patch]])) and
+    (word(Column - ShownLefts[Patch]) < byte(Columns + PictureColumns[ShownPictures[Patch]]));
 end;
 
 function IsOnMap(Style: byte): boolean; inline;
@@ -127,15 +128,16 @@ end;
 procedure FindOverlaps;
 var
   Patch, Place: TPatch;
-  Left, Upper, Right, Lower: smallint;
+  Column, Row: smallint;
+  Columns, Rows: byte;
 begin
-  Left := Job.Left and not 1;
-  Upper := Job.Upper and not 1;
-  Right := smallint(Job.Right + 1) and not 1;
-  Lower := smallint(Job.Lower + 1) and not 1;
+  Column := smallint(Job.Right - 1) or 1;
+  Row := smallint(Job.Lower - 1) or 1;
+  Columns := byte(Column - (Job.Left and not 1));
+  Rows := byte(Row - (Job.Upper and not 1));
   OverlapCount := 0;
   for Patch := LastPatch downto 1 do
-    if (ShownPictures[Patch] <> 0) and ShowsIn(Patch, Left, Upper, Right, Lower) and
+    if (ShownPictures[Patch] <> 0) and ShowsIn(Patch, Column, Row, Columns, Rows) and
       (IsOnMap(ShownStyles[Patch]) = JobOnMap) then
     begin
       Place := OverlapCount;
@@ -153,25 +155,32 @@ end;
 procedure Overlay(Patch: TPatch; Left: smallint; Place, Count: byte);
 var
   Picture: TPicture;
-  Row: word;
-  Column, Cell: byte;
+  Row, Column, Cell: byte;
   First: TCellNumber;
 begin
   Picture := ShownPictures[Patch];
-  Row := word(Job.Upper - ShownUppers[Patch]);
+  Row := byte(Job.Upper - ShownUppers[Patch]);
   if Row >= PictureRows[Picture] then exit;
   First := FirstCells[Picture];
-  for Cell := lo(Row) downto 1 do inc(First, PictureColumns[Picture]);
+  for Cell := Row downto 1 do inc(First, PictureColumns[Picture]);
   Column := byte(Left - ShownLefts[Patch]);
-  for Cell := Place to Place + Count - 1 do
-  begin
+  repeat
     if (Column < PictureColumns[Picture]) and (Cells[First + Column] <> 0) then
-      Run[Cell] := Colored(Cells[First + Column], ShownStyles[Patch] and StylePalette);
+      Run[Place] := Colored(Cells[First + Column], ShownStyles[Patch] and StylePalette);
     Column := byte(Column + 1);
-  end;
+    Place := byte(Place + 1);
+    dec(Count);
+  until Count = 0;
 end;
 
 {$ifndef SNES}
+{ A patch that overlaps the job is so near that the low bytes of the places decide. }
+function EntersBlock(Patch: TPatch; Left, Upper: byte): boolean; inline;
+begin
+  Result := (byte((Upper or 1) - lo(ShownUppers[Patch])) <= PictureRows[ShownPictures[Patch]]) and
+    (byte((Left or 1) - lo(ShownLefts[Patch])) <= PictureColumns[ShownPictures[Patch]]);
+end;
+
 { Each block takes the palette of the front sprite in it. }
 procedure PaintPalettes(Row: byte);
 var
@@ -183,13 +192,12 @@ begin
   Left := Job.Left and not 1;
   repeat
     Place := OverlapCount;
-    while (Place > 0) and not ShowsIn(Overlaps[Place - 1], Left, Upper, smallint(Left + 2), smallint(Upper + 2)) do
-      dec(Place);
+    while (Place > 0) and not EntersBlock(Overlaps[Place - 1], lo(Left), lo(Upper)) do dec(Place);
     if Place > 0 then
       Palette := ShownStyles[Overlaps[Place - 1]] and StylePalette
     else
       Palette := PaletteBelow(Left, Upper, JobOnMap);
-    SendCellPalette((Left mod TileColumns) shr 1, Row shr 1, Palette);
+    SendCellPalette((lo(Left) mod TileColumns) shr 1, Row shr 1, Palette);
     inc(Left, 2);
   until Left >= Job.Right;
 end;
