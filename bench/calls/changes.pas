@@ -7,21 +7,7 @@ const
   Far: array[0..1] of TWaypoint = ((X: 0; Y: 0), (X: 600; Y: 450));
   Cues: array[0..1] of TCue = ((Action: MoveByCue; X: 50; Y: 9; Frames: 20; Easing: EaseIn), (Action: RepeatCue));
 
-{$include crowds.inc}
-
-{ So many sprites that each have a tween. }
-procedure Glide(Count: byte; Easing: TEasing); noinline;
-var
-  Number: byte;
-begin
-  Crowd(0);
-  UpdateTweens;
-  for Number := 1 to Count do
-  begin
-    S := CreateSprite(Kind, Number, Number);
-    TweenPosition(S, 200, 150, 60, Easing);
-  end;
-end;
+{$include glides.inc}
 
 begin
   Run;

@@ -13,14 +13,18 @@ var
 
 {$include clock.inc}
 
-{ So many sprites made of tiles, and no others, all drawn. }
+{ So many sprites made of tiles, and no others, all drawn and standing still. }
 procedure Stage(Count: byte); noinline;
 var
   Number: byte;
 begin
   DisposeAllSprites;
-  for Number := 1 to Count do S := CreateSprite(BlockMain, 24 * Number, 100);
-  for Number := 0 to Count do
+  for Number := 1 to Count do
+  begin
+    S := CreateSprite(BlockMain, 24 * Number, 100);
+    ShowFrame(S, BlockMain, 0);
+  end;
+  for Number := 1 to 10 do
   begin
     UpdateSprites;
     DrawSprites;

@@ -35,7 +35,7 @@ fn program(name: &str) -> Project {
             let objects: Vec<_> = (0..255).map(|number| [6 * number, number * 97 % 600, 16, 16]).collect();
             with_objects(&land, &objects, "")
         }
-        "objects" | "properties" | "changes" => with_sheets(project(SHEETS, "", "")),
+        "objects" | "properties" | "changes" | "turns" => with_sheets(project(SHEETS, "", "")),
         "hardware" => with_sheets(project(&format!("[screens]\nroom = \"room.png\"\n{SHEETS}"), "", ""))
             .with("room.png", scenery(256, 240, 1).png()),
         "scenes" => with_busy_sound(with_sheets(Land::new(40, 20).project(&format!("{SHEETS}{SCENES}"), "", "")))
@@ -48,7 +48,8 @@ fn program(name: &str) -> Project {
         _ => project("", "", ""),
     };
     let source = |file: &str| fs::read(repository("bench/calls").join(file)).unwrap();
-    let project = project.with("src/clock.inc", source("clock.inc")).with("src/crowds.inc", source("crowds.inc"));
+    let includes = ["clock.inc", "crowds.inc", "glides.inc"].into_iter();
+    let project = includes.fold(project, |project, file| project.with(&format!("src/{file}"), source(file)));
     project.with("src/main.pas", source(&format!("{name}.pas")))
 }
 
@@ -135,7 +136,7 @@ macro_rules! programs {
     };
 }
 
-programs!(language, sums, drawing, maps, objects, properties, changes, scenes, hardware, cartridge);
+programs!(language, sums, drawing, maps, objects, properties, changes, turns, scenes, hardware, cartridge);
 
 /// The routines that these files declare ahead of any implementation.
 fn declared(files: impl IntoIterator<Item = std::path::PathBuf>) -> Vec<String> {

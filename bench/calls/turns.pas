@@ -1,0 +1,9 @@
+program Turns;
+
+uses Console, Art, Sprites, Tweens;
+
+{$include glides.inc}
+
+begin
+  Run;
+end.
