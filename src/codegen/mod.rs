@@ -116,7 +116,10 @@ pub fn compile(program: &Program, sources: &Sources, settings: &Settings) -> Res
             module.purchases = purchases(wallet);
             return fits.map(|()| module);
         }
-        if excess > 0 && spent > 2 * excess {
+        if excess > 0 && spent > excess && offer.allowance == u32::MAX {
+            // The coldest purchases come last, so the first overflow only cuts the list short.
+            offer.allowance = (spent - excess) / 16 * 15;
+        } else if excess > 0 && spent > 2 * excess {
             (offer.price, offer.allowance) = (offer.price * PRICE_STEP, spent - 2 * excess);
         } else {
             (settings.level, offer.for_speed, offer.allowance) = (Level::Size, false, 0);
