@@ -113,8 +113,8 @@ impl Checker<'_> {
         self.types().is_pointer(ty) || parts.any(|part| self.types()[part].size > 1 && self.has_pointers(part))
     }
 
-    /// A loop over the offsets below `count`. Where that may pass an index register, it goes a page at a time. The
-    /// optimiser does so for a constant count, and gives the SNES's long loops to DMA.
+    /// A loop over the offsets below `count`. Where that may pass an index register, it goes a page at a time, in either
+    /// direction. The optimiser pages a constant count, and gives the SNES's long loops to DMA.
     fn each_offset(
         &mut self,
         count: Expr,

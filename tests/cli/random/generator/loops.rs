@@ -42,7 +42,11 @@ impl Generator {
             3 => self.loop_over_members(),
             4 if self.has(Feature::RawMemory) => self.pointer_walk(),
             5 => self.loop_over_ordinal(),
-            6..9 => self.loop_over_open().or_else(|| self.for_loop(values)),
+            6..9 if let Some((array, _)) =
+                self.readable(&|this, ty| matches!(this.types[ty].shape, Shape::Open(_)), 0) =>
+            {
+                self.loop_over_open(array)
+            }
             9 => self.halving_loop(),
             _ => self.for_loop(values),
         }
@@ -115,8 +119,7 @@ impl Generator {
         Some(format!("for {name} {range} {}", self.for_body(count(values))?))
     }
 
-    fn loop_over_open(&mut self) -> Option<String> {
-        let (array, _) = self.readable(&|this, ty| matches!(this.types[ty].shape, Shape::Open(_)), 0)?;
+    fn loop_over_open(&mut self, array: String) -> Option<String> {
         let ty = self.pick(&[WORD, SMALLINT]);
         let name = self.counter(ty, (0, LONGEST_OPEN - 1));
         self.scope.variables.last_mut()?.counts = Some(array.clone());
