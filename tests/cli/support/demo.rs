@@ -63,6 +63,8 @@ impl Demo {
         // Now and then the core takes the buttons a picture early, so the NMI is made to read them from RAM.
         const READ_PORTS: [u8; 3] = [0xBD, 0x18, 0x42];
         const PORTS: u16 = 0x1FFC;
+        // Beside the other console's ROM, the debug file would have a longer name.
+        std::fs::remove_file(self.project.path("built.nes")).unwrap();
         let mut rom = self.project.build_snes("build");
         let read = rom.windows(3).position(|bytes| bytes == READ_PORTS).unwrap();
         rom[read + 1..][..2].copy_from_slice(&PORTS.to_le_bytes());
