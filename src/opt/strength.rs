@@ -187,7 +187,11 @@ pub fn step_indexes(function: &mut Function, ranges: &Ranges) -> bool {
             let (header, factor) = (cfg.loops[id].header, factor.unwrap_or(1));
             let (preheader, latch) = cfg.preheader(id).zip(cfg.latch(id)).expect("it has a counter");
             let limit = invariant.is_none().then(|| scaled_limit(function, ranges, &counter, factor)).flatten();
-            let index = add_ranged_param(function, header, limit.map_or(Range::BYTE, |limit| Range::new(0, limit)));
+            let added = invariant.map_or(Range::exactly(0), |found| ranges.at(found.0, preheader));
+            let range =
+                ranges.of_value(counter.param).apply(BinOp::Mul, Range::exactly(factor)).apply(BinOp::Add, added);
+            let range = if range.is_empty() { Range::BYTE } else { range.wrap(Type::BYTE) };
+            let index = add_ranged_param(function, header, limit.map_or(range, |limit| Range::new(0, limit)));
             let mut builder = Builder::new(function, function.blocks[header].span);
             let start = builder.with(BinOp::Mul, counter.start, factor);
             let start = builder.sum([start].into_iter().chain(invariant.map(|found| found.0)));

@@ -8,6 +8,8 @@ use indexmap::IndexMap;
 
 /// The bytes of finished code for each estimated one.
 const GROWTH: f32 = 1.35;
+/// Offers that are worth the same as one that does not fit are refused with it.
+const JUST_ABOVE: f32 = 1.001;
 
 #[derive(Clone)]
 pub struct Wallet {
@@ -45,7 +47,7 @@ impl Wallet {
             left -= offer.1 as f32;
             left < 0.0
         });
-        self.price = first_refused.map_or(0.0, worth).max(self.price);
+        self.price = first_refused.map_or(0.0, |offer| worth(offer) * JUST_ABOVE).max(self.price);
     }
 
     pub fn buys_tables(&self) -> bool {

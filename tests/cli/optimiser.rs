@@ -280,3 +280,10 @@ fn a_long_loop_of_unknown_length_goes_by_pages() {
     let code = instructions(&with_ports(declarations, body), "");
     assert!(code.contains("sta (pointer0),y\niny\ncpy ") || code.contains("dey\nsta (pointer0),y\nbne"), "{code}");
 }
+
+#[test]
+fn a_stepped_multiple_of_a_counter_keeps_its_range() {
+    let body = "for Bit := 7 downto 0 do if X >= 1 shl (2 * Bit) then C := A;";
+    let code = instructions(&with_ports(&format!("{INTEGERS} Bit: byte;"), body), "-Os");
+    assert!(!code.contains("shift_left_64"), "{code}");
+}
