@@ -77,8 +77,9 @@ impl Counted<'_> {
         self.instructions(function).chain(params.copied())
     }
 
-    fn limit_range(&self, function: &Function) -> Range {
-        function.as_constant(self.limit).map_or(self.ranges.at(self.limit, self.preheader), Range::exactly)
+    /// That of a value as the loop is entered.
+    fn range_ahead(&self, function: &Function, value: Value) -> Range {
+        function.as_constant(value).map_or(self.ranges.at(value, self.preheader), Range::exactly)
     }
 
     /// `limit + amount`, computed ahead of the loop.
@@ -93,8 +94,8 @@ impl Counted<'_> {
     /// Tests the counter's next value, so that the old one can die.
     fn test_stepped(&self, function: &mut Function) {
         let (range, step) = (self.ranges.of_value(self.counter.param), self.counter.step);
-        let compared = range.union(self.limit_range(function));
-        let bytes = compared.plus(step).narrowest().bytes();
+        let compared = range.union(self.range_ahead(function, self.limit));
+        let bytes = compared.plus(step).bytes();
         // A counter that meets its limit exactly is tested for equality: low byte first, and the end may wrap.
         let wrap = (bytes > 1 && self.meets_limit(function)).then(|| {
             let reached = if self.runs_to_limit(function) {
@@ -102,9 +103,9 @@ impl Counted<'_> {
             } else {
                 compared
             };
-            Type::unsigned(Range::new(0, reached.count() - 1).bytes().max(1))
+            Type::unsigned(Range::new(0, reached.count() - 1).bytes())
         });
-        if wrap.is_none() && compared.plus(step).bytes() > range.bytes() {
+        if wrap.is_none() && bytes > range.bytes() {
             return;
         }
         let end = self.past_limit(function, step, wrap);
@@ -130,7 +131,6 @@ impl Counted<'_> {
             -1 => (self.limit, self.counter.start),
             _ => return false,
         };
-        let range = |value| function.as_constant(value).map_or(self.ranges.at(value, self.preheader), Range::exactly);
         let parts = |value| with_constant(function, value, BinOp::Add).unwrap_or((value, 0));
         // The test ahead of a `for` loop, which leaves it out if `high < low`.
         let is_guarded = |block: Block| {
@@ -144,7 +144,7 @@ impl Counted<'_> {
         };
         let mut ahead =
             std::iter::successors(Some(self.preheader), |&block| self.ranges.cfg.idom(block)).take(GUARD_DISTANCE);
-        range(low).high <= range(high).low || ahead.any(is_guarded)
+        self.range_ahead(function, low).high <= self.range_ahead(function, high).low || ahead.any(is_guarded)
     }
 
     fn has_one_exit(&self, function: &Function) -> bool {
@@ -162,7 +162,8 @@ impl Counted<'_> {
 
     /// Counts the turns down to zero, if the counter is unused or the turns may run in any order.
     fn count_down(&self, function: &mut Function, objects: &Objects, is_unused: bool, values_leave: bool) -> bool {
-        let (Some(start), limit) = (function.as_constant(self.counter.start), self.limit_range(function)) else {
+        let (Some(start), limit) = (function.as_constant(self.counter.start), self.range_ahead(function, self.limit))
+        else {
             return false;
         };
 

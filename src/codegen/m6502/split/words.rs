@@ -17,7 +17,6 @@ pub fn shifted_bits(count: u32, bytes: u32) -> u32 {
 pub struct Words {
     /// The word that a byte was cut from, and whether it is the high byte.
     cut_from: FxHashMap<Var, (Var, bool)>,
-
     /// The words that this block has made.
     joined: FxHashMap<[Var; 2], Var>,
 }
@@ -116,7 +115,6 @@ impl Splitter<'_> {
             _ => self.emit(Kind::Join, &[low, high]),
         };
         self.words.joined.insert([low, high], word);
-
         word
     }
 
